@@ -1,0 +1,9 @@
+"""The errors that Bucketscope raises on purpose. Their messages are written for users."""
+
+
+class InputError(ValueError):
+    """A file, model or setting is refused. The message names the cause."""
+
+
+class LimitError(InputError):
+    """A job is refused because it would pass a limit on size or memory."""

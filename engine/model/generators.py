@@ -1,0 +1,111 @@
+"""Seeded random grid models."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.errors import InputError, LimitError
+from engine.model.grid import Grid
+from engine.model.model import Factor, Floats, Model
+from engine.registry import Registry
+
+MAX_GRID_VARIABLES = 250_000
+MAX_GRID_ENTRIES = 50_000_000
+MAX_STRENGTH = 500.0
+
+
+@dataclass(frozen=True)
+class GridSpec:
+    """Everything that decides a generated grid. Equal specs give equal models.
+
+    | kind | log table of a variable | log table of an edge |
+    |---|---|---|
+    | `ising` | h · s, with s = ±1 | J · s · t |
+    | `potts` | one h per state | J where the states agree, else 0 |
+    | `random` | field · ln U | coupling · ln U, with U uniform on (0, 1] for each entry |
+
+    h is uniform on ±`field`. J is uniform on ±`coupling`, or on (0, `coupling`) if `attractive`.
+    `ising` always has two states. `zeros` is the share of edge entries set to zero; one random
+    assignment is spared, so Z stays positive.
+    """
+
+    kind: str = "ising"
+    rows: int = 5
+    columns: int = 5
+    seed: int = 0
+    coupling: float = 1.0
+    field: float = 0.5
+    attractive: bool = False
+    states: int = 2
+    zeros: float = 0.0
+    torus: bool = False
+
+    def __post_init__(self) -> None:
+        GRID_KINDS[self.kind]
+        if min(self.rows, self.columns) < 1:
+            raise InputError("A grid needs at least one row and one column.")
+        if self.states < 2 or (self.kind == "ising" and self.states != 2):
+            raise InputError("An Ising grid has two states, and the other kinds two or more.")
+        if self.seed < 0:
+            raise InputError("The seed cannot be negative.")
+        if not (0 <= self.coupling <= MAX_STRENGTH and 0 <= self.field <= MAX_STRENGTH):
+            raise InputError(f"Coupling and field must lie between 0 and {MAX_STRENGTH:g}.")
+        if not 0 <= self.zeros <= (most := 1 - 1 / self.states**2):
+            raise InputError(
+                f"With {self.states} states the share of zeros must lie between 0 and {most:.4g}: "
+                "each table keeps an entry."
+            )
+        variables = self.rows * self.columns
+        if variables > MAX_GRID_VARIABLES or 2 * variables * self.states**2 > MAX_GRID_ENTRIES:
+            raise LimitError(
+                f"A {self.rows}×{self.columns} grid with {self.states} states is past the limit of "
+                f"{MAX_GRID_VARIABLES:,} variables or {MAX_GRID_ENTRIES:,} table entries."
+            )
+
+
+def generate_grid(spec: GridSpec) -> Model:
+    """The model that `spec` describes: a factor per variable, then a factor per edge."""
+    rng = np.random.default_rng(spec.seed)
+    grid = Grid.row_major(spec.rows, spec.columns, spec.torus)
+    variables, edges = len(grid.cells), grid.edges()
+    unary, pairwise = GRID_KINDS[spec.kind](spec, rng, variables, len(edges))
+    if spec.zeros and edges:
+        spared = rng.integers(spec.states, size=variables)[np.array(edges)]
+        may_vanish = np.ones(pairwise.shape, dtype=bool)
+        may_vanish[np.arange(len(edges)), spared[:, 0], spared[:, 1]] = False
+        count = math.floor(spec.zeros * pairwise.size + 1e-9)
+        pairwise.flat[rng.choice(np.flatnonzero(may_vanish), count, replace=False)] = -np.inf
+    factors = [Factor((v,), table) for v, table in enumerate(unary)]
+    factors += map(Factor, edges, pairwise)
+    return Model((spec.states,) * variables, tuple(factors), known_grid=grid)
+
+
+_Tables = tuple[Floats, Floats]
+
+
+def _couplings(spec: GridSpec, rng: np.random.Generator, edges: int) -> Floats:
+    return rng.uniform(0 if spec.attractive else -spec.coupling, spec.coupling, (edges, 1, 1))
+
+
+def _ising(spec: GridSpec, rng: np.random.Generator, variables: int, edges: int) -> _Tables:
+    spin = np.array([-1.0, 1.0])
+    fields = rng.uniform(-spec.field, spec.field, (variables, 1))
+    return fields * spin, _couplings(spec, rng, edges) * np.outer(spin, spin)
+
+
+def _potts(spec: GridSpec, rng: np.random.Generator, variables: int, edges: int) -> _Tables:
+    fields = rng.uniform(-spec.field, spec.field, (variables, spec.states))
+    return fields, _couplings(spec, rng, edges) * np.eye(spec.states)
+
+
+def _random(spec: GridSpec, rng: np.random.Generator, variables: int, edges: int) -> _Tables:
+    unary = np.log1p(-rng.random((variables, spec.states)))
+    pairwise = np.log1p(-rng.random((edges, spec.states, spec.states)))
+    return spec.field * unary, spec.coupling * pairwise
+
+
+GRID_KINDS: Registry[Callable[[GridSpec, np.random.Generator, int, int], _Tables]] = Registry(
+    "grid kind", {"ising": _ising, "potts": _potts, "random": _random}
+)

@@ -1,0 +1,92 @@
+"""The small immutable records that the driver yields. They hold no tables."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from engine.bounds.side import Side
+from engine.structure.joingraph import Change
+from engine.structure.moves import Move
+from engine.structure.orders import Order
+
+
+class Kind(StrEnum):
+    """A run is START, T × ROUND, the buckets, V × ROUND, END.
+
+    Each bucket is any number of (SELECT, MOVE, U × ROUND), then one SETTLE.
+    """
+
+    START = "start"  # The fully relaxed join graph is built.
+    ROUND = "round"  # One round of tightening, on each side.
+    SELECT = "select"  # Algorithm 1: the candidates are scored, and the best one chosen.
+    MOVE = "move"  # Algorithms 3 and 4: regions are added, and those inside them absorbed.
+    SETTLE = "settle"  # The bucket is whole, or no candidate fits.
+    END = "end"
+
+
+class Phase(StrEnum):
+    """The three loops of Algorithm 2, whose rounds T, U and V count."""
+
+    INITIAL = "initial"
+    MOVES = "moves"
+    FINAL = "final"
+
+
+class Obstacle(StrEnum):
+    """Why a candidate cannot be chosen."""
+
+    IBOUND = "i-bound"
+    MEMORY = "memory"
+
+
+class Candidate(NamedTuple):
+    move: Move
+    score: float
+    obstacle: Obstacle | None = None
+
+
+class Weights(NamedTuple):
+    """A region's weight in each bound; None for a side that the run leaves out."""
+
+    region: int
+    lower: float | None
+    upper: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One step of a run, and the numbers after it.
+
+    `bucket` is the variable being worked on. Before the moves it is the first split bucket and
+    after them the last one moved in; it is None only if the model has no free variable.
+    `weights` are those of that bucket's regions. `rounds` counts the run's rounds so far, and
+    `round` numbers a ROUND within its loop, from 1.
+
+    `lower` and `upper` are the current bounds, and `best_lower` and `best_upper` the tightest so
+    far. A side that the run leaves out is infinite. `entries` counts the regions' table entries,
+    and `memory` estimates the run's arrays in bytes.
+    """
+
+    kind: Kind
+    phase: Phase
+    bucket: int | None
+    weights: tuple[Weights, ...]
+    rounds: int
+    lower: float
+    upper: float
+    best_lower: float
+    best_upper: float
+    entries: int
+    memory: int
+    round: int = 0
+    # START only.
+    order: Order | None = None
+    # START and MOVE.
+    change: Change | None = None
+    # SELECT, MOVE and SETTLE: best score first, and the side whose beliefs the strategy saw.
+    candidates: tuple[Candidate, ...] = ()
+    beliefs: Side | None = None
+    # SELECT and MOVE.
+    chosen: Candidate | None = None
+    # END only: whether the time limit cut the run short.
+    timed_out: bool = False

@@ -1,0 +1,70 @@
+"""A run's recorded steps, and the state at any of them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+
+from engine.model.model import Model
+from engine.run.replay import Replay
+from engine.run.settings import Settings
+from engine.run.state import State
+from engine.run.steps import Step
+from engine.structure.joingraph import Change, JoinGraph
+from engine.structure.orders import Order
+
+
+class Trace:
+    """The steps of one run, in a list that may still be growing.
+
+    `trace[i]` has step i's scores and bounds, `graph_at(i)` its structure, and `state_at(i)` its
+    tables and beliefs. Any step can follow any other, forward or back.
+    """
+
+    def __init__(self, model: Model, settings: Settings, steps: Iterable[Step] = ()) -> None:
+        self.model = model
+        self.settings = settings
+        self.steps: list[Step] = []
+        self._changed_at: list[int] = []
+        self._changes: list[Change] = []
+        self._graph: JoinGraph | None = None
+        self._applied = 0
+        self._replay = Replay(model, settings, self.steps)
+        self.extend(steps)
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __getitem__(self, index: int) -> Step:
+        return self.steps[index]
+
+    def __iter__(self) -> Iterator[Step]:
+        return iter(self.steps)
+
+    def extend(self, steps: Iterable[Step]) -> None:
+        """Record more steps, as the driver yields them."""
+        for step in steps:
+            if step.change is not None:
+                self._changed_at.append(len(self.steps))
+                self._changes.append(step.change)
+            self.steps.append(step)
+
+    @property
+    def order(self) -> Order:
+        order = self.steps[0].order
+        assert order is not None
+        return order
+
+    def graph_at(self, index: int) -> JoinGraph:
+        """A copy of the join graph after step `index`. It touches no table, so it is quick."""
+        wanted = bisect_right(self._changed_at, range(len(self))[index])
+        if self._graph is None:
+            self._graph = JoinGraph(self.model.domains, self.order.variables)
+        for change in self._changes[self._applied : wanted]:
+            self._graph.apply(change)
+        for change in reversed(self._changes[wanted : self._applied]):
+            self._graph.revert(change)
+        self._applied = wanted
+        return self._graph.copy()
+
+    def state_at(self, index: int) -> State:
+        """A copy of the tables, weights and beliefs after step `index`, recomputed by replay."""
+        return self._replay.state_at(range(len(self))[index])

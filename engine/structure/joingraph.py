@@ -1,0 +1,118 @@
+"""The join graph: regions in buckets, and where each region's message goes. Scopes only.
+
+A *region* (a mini-bucket) is a scope, sorted by the elimination order. It lies in the *bucket*
+of its first variable, eliminates that variable, and sends a message over the others to its
+*parent*: a region in the bucket of its second variable that holds them all. No region lies
+inside another of its bucket. With one region per bucket, the graph is a junction tree.
+"""
+
+import copy
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.model.model import Scope
+
+
+class Region(NamedTuple):
+    """A mini-bucket. Its id and scope never change; its parent may. A root has no parent."""
+
+    id: int
+    scope: Scope
+    parent: int | None
+
+    @property
+    def bucket(self) -> int:
+        return self.scope[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What a move does to a join graph, with enough detail to undo it.
+
+    `removed[k]` is absorbed by the region with id `absorbers[k]`. `reparented` pairs the old and
+    new forms of each surviving region whose parent was absorbed.
+    """
+
+    added: tuple[Region, ...]
+    removed: tuple[Region, ...] = ()
+    absorbers: tuple[int, ...] = ()
+    reparented: tuple[tuple[Region, Region], ...] = ()
+
+
+class JoinGraph:
+    """Regions by id, and their ids by bucket. It starts empty and grows by `apply`."""
+
+    def __init__(self, domains: Sequence[int], order: Sequence[int]) -> None:
+        self.domains = domains
+        self.order = tuple(order)
+        self.position = {v: index for index, v in enumerate(order)}
+        self.regions: dict[int, Region] = {}
+        self.entries = 0
+        self.next_id = 0
+        self._buckets: dict[int, tuple[int, ...]] = dict.fromkeys(order, ())
+        self._children: dict[int, tuple[int, ...]] = {}
+
+    def bucket(self, variable: int) -> list[Region]:
+        """The regions that eliminate `variable`, oldest first."""
+        return [self.regions[r] for r in self._buckets[variable]]
+
+    def children(self, region: int) -> list[Region]:
+        """The regions whose messages go to the region with this id, oldest first."""
+        return [self.regions[r] for r in self._children.get(region, ())]
+
+    def home(self, scope: Scope) -> Region:
+        """The oldest region that holds `scope` in the bucket of its first-eliminated variable."""
+        wanted = set(scope)
+        regions = (self.regions[r] for r in self._buckets[self.sort(scope)[0]])
+        return next(region for region in regions if wanted.issubset(region.scope))
+
+    def sort(self, variables: Iterable[int]) -> Scope:
+        """`variables` as a scope: first eliminated first."""
+        return tuple(sorted(variables, key=self.position.__getitem__))
+
+    def size(self, scope: Iterable[int]) -> int:
+        """The number of entries in a table over `scope`."""
+        return math.prod(map(self.domains.__getitem__, scope))
+
+    def growth(self, change: Change) -> int:
+        """How many table entries `change` adds, in later buckets too."""
+        added = sum(self.size(region.scope) for region in change.added)
+        return added - sum(self.size(region.scope) for region in change.removed)
+
+    def apply(self, change: Change) -> None:
+        old = [*change.removed, *(before for before, _ in change.reparented)]
+        self._swap(old, [*change.added, *(after for _, after in change.reparented)])
+        self.next_id += len(change.added)
+
+    def revert(self, change: Change) -> None:
+        """Undo `change`, which must be the last one applied."""
+        new = [*change.added, *(after for _, after in change.reparented)]
+        self._swap(new, [*change.removed, *(before for before, _ in change.reparented)])
+        self.next_id -= len(change.added)
+
+    def copy(self) -> "JoinGraph":
+        twin = copy.copy(self)
+        twin.regions = dict(self.regions)
+        twin._buckets, twin._children = dict(self._buckets), dict(self._children)
+        return twin
+
+    def _swap(self, old: list[Region], new: list[Region]) -> None:
+        buckets: dict[int, set[int]] = {}
+        children: dict[int, set[int]] = {}
+        for regions, sign in ((old, -1), (new, 1)):
+            for region in regions:
+                self.entries += sign * self.size(region.scope)
+                # A listed id leaves and an unlisted one joins, so toggling covers both.
+                buckets.setdefault(region.bucket, set()).symmetric_difference_update({region.id})
+                if region.parent is not None:
+                    children.setdefault(region.parent, set()).symmetric_difference_update(
+                        {region.id}
+                    )
+        for region in old:
+            del self.regions[region.id]
+        self.regions.update((region.id, region) for region in new)
+        for index, toggles in ((self._buckets, buckets), (self._children, children)):
+            for key, toggled in toggles.items():
+                index[key] = tuple(sorted(toggled.symmetric_difference(index.get(key, ()))))

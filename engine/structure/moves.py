@@ -1,0 +1,114 @@
+"""Moves on a join graph. A move is a set of new scopes; `plan` works out all that follows."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from engine.model.model import Model, Scope
+from engine.structure.joingraph import Change, JoinGraph, Region
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """New `scopes` for `bucket`. They add `variable` to its regions, or merge `regions` (ids)."""
+
+    bucket: int
+    scopes: tuple[Scope, ...]
+    variable: int | None = None
+    regions: tuple[int, ...] = ()
+
+    def fits(self, ibound: int) -> bool:
+        """Whether every new scope has at most `ibound + 1` variables."""
+        return all(len(scope) <= ibound + 1 for scope in self.scopes)
+
+
+def additions(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
+    """The thesis's moves: add one of the bucket's variables to every region that lacks it.
+
+    Regions that an input factor makes wider than the i-bound are left as they are.
+    """
+    regions = graph.bucket(bucket)
+    narrow = [region for region in regions if len(region.scope) <= ibound + 1]
+    for v in graph.sort({v for region in regions for v in region.scope[1:]}):
+        if scopes := tuple(graph.sort((*r.scope, v)) for r in narrow if v not in r.scope):
+            yield Move(bucket, scopes, variable=v)
+
+
+def merges(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
+    """Each pair of the bucket's regions whose union fits the i-bound."""
+    roomy = [region for region in graph.bucket(bucket) if len(region.scope) <= ibound]
+    for a, b in combinations(roomy, 2):
+        if len(union := {*a.scope, *b.scope}) <= ibound + 1:
+            yield Move(bucket, (graph.sort(union),), regions=(a.id, b.id))
+
+
+def relaxation(model: Model, graph: JoinGraph) -> Change:
+    """The change that takes an empty graph to the fully relaxed one: a region per factor scope."""
+    scopes = [factor.scope for factor in model.conditioned if factor.scope]
+    return plan(graph, scopes + [(v,) for v in graph.order])
+
+
+def plan(graph: JoinGraph, scopes: Iterable[Sequence[int]]) -> Change:
+    """What adding `scopes` would do to `graph`: the thesis's AddRegions, then MergeRegions.
+
+    Each scope that no region holds becomes a region. Its message needs a parent, which may force
+    a new region in a later bucket, and so on. An old region that lies inside a new one of its
+    bucket is absorbed. `graph` is left as it is.
+    """
+    # Per bucket, the scopes that need a region, each with the new region that sends it, if any.
+    wanted: dict[int, list[tuple[Scope, int | None]]] = defaultdict(list)
+    for scope in map(graph.sort, scopes):
+        wanted[scope[0]].append((scope, None))
+    queue = sorted(graph.position[v] for v in wanted)
+    created: dict[int, Scope] = {}
+    parents: dict[int, int] = {}
+    absorbers: dict[int, int] = {}
+    while queue:
+        bucket = graph.order[heapq.heappop(queue)]
+        old, new = _Holders(), _Holders()
+        for region in graph.bucket(bucket):
+            old.add(region.id, region.scope)
+        # Widest first, so that a narrower scope finds the new region that holds it.
+        for scope, sender in sorted(wanted.pop(bucket), key=lambda item: -len(item[0])):
+            holder = new.find(scope)
+            if holder is None and (holder := old.find(scope)) is None:
+                holder = graph.next_id + len(created)
+                created[holder] = scope
+                new.add(holder, scope)
+                if message := scope[1:]:
+                    if message[0] not in wanted:
+                        heapq.heappush(queue, graph.position[message[0]])
+                    wanted[message[0]].append((message, holder))
+            if sender is not None:
+                parents[sender] = holder
+        for region in graph.bucket(bucket):
+            if (holder := new.find(region.scope)) is not None:
+                absorbers[region.id] = holder
+    return Change(
+        added=tuple(Region(r, scope, parents.get(r)) for r, scope in created.items()),
+        removed=tuple(graph.regions[r] for r in absorbers),
+        absorbers=tuple(absorbers.values()),
+        reparented=tuple(
+            (child, child._replace(parent=absorber))
+            for r, absorber in absorbers.items()
+            for child in graph.children(r)
+            if child.id not in absorbers
+        ),
+    )
+
+
+class _Holders:
+    """Regions of one bucket by variable, so that a bucket of thousands is no quadratic search."""
+
+    def __init__(self) -> None:
+        self._holding: dict[int, list[tuple[int, Scope]]] = defaultdict(list)
+
+    def add(self, region: int, scope: Scope) -> None:
+        for v in scope:
+            self._holding[v].append((region, scope))
+
+    def find(self, scope: Scope) -> int | None:
+        rarest = min((self._holding[v] for v in scope), key=len)
+        return next((r for r, held in rarest if set(scope).issubset(held)), None)
