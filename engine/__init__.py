@@ -1,0 +1,42 @@
+"""Bucketscope's engine: bounds on ln Z by incremental weighted mini-bucket elimination."""
+
+from engine.bounds.exact import Exact, exact
+from engine.bounds.side import Side
+from engine.bounds.tighteners import TIGHTENERS
+from engine.errors import InputError, LimitError
+from engine.formats.files import read_model, write_model
+from engine.model.generators import GridSpec, generate_grid
+from engine.model.model import Factor, Model
+from engine.run.driver import run_steps
+from engine.run.settings import Settings
+from engine.run.solve import Result, record, solve
+from engine.run.steps import Kind, Step
+from engine.run.trace import Trace
+from engine.strategies.registry import STRATEGIES
+from engine.structure.orders import ORDERS, make_order
+
+__all__ = [
+    "ORDERS",
+    "STRATEGIES",
+    "TIGHTENERS",
+    "Exact",
+    "Factor",
+    "GridSpec",
+    "InputError",
+    "Kind",
+    "LimitError",
+    "Model",
+    "Result",
+    "Settings",
+    "Side",
+    "Step",
+    "Trace",
+    "exact",
+    "generate_grid",
+    "make_order",
+    "read_model",
+    "record",
+    "run_steps",
+    "solve",
+    "write_model",
+]

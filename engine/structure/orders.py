@@ -24,13 +24,14 @@ _CHEAP_ENTRIES = 200_000
 class Order:
     """The free variables, first eliminated first.
 
-    `width` is the largest message scope of exact elimination, and `entries` the total size of
-    its buckets' tables.
+    `width` is the largest message scope of exact elimination. `largest` and `entries` are the
+    largest and the total size of its buckets' tables.
     """
 
     name: str
     variables: tuple[int, ...]
     width: int
+    largest: int
     entries: int
 
 
@@ -67,11 +68,11 @@ def message_scopes(model: Model, variables: Sequence[int]) -> Iterator[set[int]]
 
 
 def _measure(model: Model, name: str, variables: Sequence[int]) -> Order:
-    width = entries = 0
+    width = largest = entries = 0
     for v, scope in zip(variables, message_scopes(model, variables), strict=True):
-        width = max(width, len(scope))
-        entries += math.prod(map(model.domains.__getitem__, scope), start=model.domains[v])
-    return Order(name, tuple(variables), width, entries)
+        size = math.prod(map(model.domains.__getitem__, scope), start=model.domains[v])
+        width, largest, entries = max(width, len(scope)), max(largest, size), entries + size
+    return Order(name, tuple(variables), width, largest, entries)
 
 
 def _graph(model: Model) -> dict[int, set[int]]:
@@ -119,7 +120,7 @@ def centre_first(model: Model) -> list[int]:
 
 
 def cheapest(model: Model) -> list[int]:
-    """Of several orders, the one whose exact elimination has the fewest table entries."""
+    """Of several orders, the one with the smallest largest table, then the fewest entries."""
     mixed = len({model.domains[v] for v in model.free}) > 1
     tried = [min_fill(model), row_by_row(model), min_degree(model)]
     if mixed:
@@ -133,7 +134,7 @@ def cheapest(model: Model) -> list[int]:
             break
         weighted = mixed and restart % 2 == 0
         orders.append(_measure(model, "", _greedy(model, fill, weighted, restart + 1)))
-    return list(min(orders, key=lambda order: order.entries).variables)
+    return list(min(orders, key=lambda order: (order.largest, order.entries)).variables)
 
 
 ORDERS: Registry[Callable[[Model], list[int]]] = Registry(

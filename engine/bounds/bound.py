@@ -1,0 +1,141 @@
+"""One weighted mini-bucket bound: the numbers of one side on a layout.
+
+Region r has a log table θ_r and a weight w_r, and eliminates its bucket's variable x:
+
+    ψ_r = θ_r + its shifts + its children's messages
+    m_r = w_r · log Σ_x exp(ψ_r / w_r)
+
+The bound is the sum of the root messages and the model's constant. A bucket's shifts cancel and
+its weights sum to 1. If all weights are positive, the bound is at least ln Z (Hölder); if each
+bucket has exactly one positive weight, it is at most ln Z (reverse Hölder).
+"""
+
+import copy
+import math
+import sys
+
+import numpy as np
+
+from engine.bounds.kernels import passes
+from engine.bounds.kernels.records import Numbers
+from engine.bounds.kernels.tables import SCRATCH
+from engine.bounds.layout import Layout
+from engine.bounds.pool import resized
+from engine.bounds.side import Side
+from engine.model.model import Floats
+from engine.structure.joingraph import Region
+
+_POOL_OF = {
+    "tables": "tables",
+    "beliefs": "tables",
+    "messages": "messages",
+    "entropies": "messages",
+    "returns": "messages",
+    "parameters": "parameters",
+    "gradient": "parameters",
+}
+
+
+class Bound:
+    """Tables, shifts and weights, with the value and the beliefs worked out when first asked for.
+
+    Whoever writes to `numbers` calls `changed`. Arrays are views, good until the next change.
+    """
+
+    def __init__(self, layout: Layout, side: Side, constant: float) -> None:
+        self.layout = layout
+        self.side = side
+        self.constant = constant
+        self.numbers = Numbers(**{n: np.zeros(0) for n in _POOL_OF}, scratch=np.zeros(SCRATCH))
+        # The largest finite magnitude that any table has held.
+        self.table_scale = 0.0
+        self._value: float | None = None
+        self._has_beliefs = False
+
+    @property
+    def value(self) -> float:
+        """The bound, moved outwards by an allowance for rounding.
+
+        A power sum passes on an error in its inputs without growth, so the total error is at most
+        the sum of each operation's own. Tighteners see this value, so they gain nothing from
+        parameters so large that rounding would carry the bound across ln Z.
+        """
+        if self._value is None:
+            return self.sent(*passes.forward(self.layout.wiring, self.numbers))
+        return self._value
+
+    def sent(self, total: float, scale: float) -> float:
+        """Take the result of a forward pass over the current numbers, and return `value`."""
+        value = total + self.constant
+        if math.isfinite(value):
+            operations = self.layout.link_count + 4 * len(self.layout.places)
+            scale += self.table_scale + abs(self.constant)
+            value += self.side.sign * sys.float_info.epsilon * operations * scale
+        self._value, self._has_beliefs = value, False
+        return value
+
+    def evaluate(self) -> Numbers:
+        """`numbers`, with messages, beliefs and the gradient up to date."""
+        if not self._has_beliefs:
+            self.value  # noqa: B018
+            passes.backward(self.layout.wiring, self.numbers)
+            self._has_beliefs = True
+        return self.numbers
+
+    def changed(self) -> None:
+        self._value, self._has_beliefs = None, False
+
+    def weights(self, bucket: int) -> Floats:
+        """The weights of the bucket's regions, oldest first."""
+        regions, span, _ = self.layout.parameters[bucket]
+        return self.numbers.parameters[span.start : span.start + len(regions)]
+
+    def weight(self, region: Region) -> float:
+        regions = self.layout.parameters[region.bucket].regions
+        return float(self.weights(region.bucket)[regions.index(region.id)])
+
+    def table(self, region: Region) -> Floats:
+        """θ_r, without the shifts, with an axis per variable of the scope."""
+        return self._shaped(self.numbers.tables[self.layout.places[region.id].table], region.scope)
+
+    def shifted_table(self, region: Region) -> Floats:
+        """θ_r plus its shifts. Over all regions these sum to the model, less its constant."""
+        table = self.table(region).copy()
+        for shift in self.layout.parameters[region.bucket].shifts:
+            if shift.region == region.id:
+                table += self.spread(self.numbers.parameters[shift.span], shift.scope, region)
+        return table
+
+    def message(self, region: Region) -> Floats:
+        """m_r, with an axis per variable of the scope but the first."""
+        self.value  # noqa: B018
+        span = self.layout.places[region.id].message
+        return self._shaped(self.numbers.messages[span], region.scope[1:])
+
+    def belief(self, region: Region) -> Floats:
+        """b_r = ∂bound/∂θ_r: a distribution over the scope, or all zero if the bound is −∞."""
+        span = self.layout.places[region.id].table
+        return self._shaped(self.evaluate().beliefs[span], region.scope)
+
+    def spread(self, values: Floats, scope: tuple[int, ...], region: Region) -> Floats:
+        """`values` over part of the region's scope, shaped to broadcast against its table."""
+        domains = self.layout.graph.domains
+        return values.reshape([domains[v] if v in scope else 1 for v in region.scope])
+
+    def fit(self) -> None:
+        """Grow the arrays to the layout."""
+        pools, numbers = self.layout.pools, self.numbers
+        self.numbers = numbers._replace(
+            **{n: resized(getattr(numbers, n), pools[pool].end) for n, pool in _POOL_OF.items()}
+        )
+        self.changed()
+
+    def copy(self, layout: Layout) -> "Bound":
+        """An independent bound on `layout`, which is this bound's layout or a copy of it."""
+        twin = copy.copy(self)
+        twin.layout, twin.numbers = layout, Numbers(*(array.copy() for array in self.numbers))
+        return twin
+
+    def _shaped(self, values: Floats, scope: tuple[int, ...]) -> Floats:
+        domains = self.layout.graph.domains
+        return values.reshape([domains[v] for v in scope])

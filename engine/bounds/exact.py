@@ -1,0 +1,142 @@
+"""Exact bucket elimination: ln Z and marginals, within a memory limit.
+
+It runs the bounds' table kernels with one region per bucket, but holds one table at a time and
+frees each message once it is used. Marginals need every message again, so they cost far more.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.bounds.kernels import single
+from engine.bounds.kernels.records import LINK, REGION, Rows
+from engine.bounds.kernels.tables import SCRATCH
+from engine.bounds.maps import Maps
+from engine.errors import LimitError
+from engine.model.model import Floats, Model, Scope
+from engine.sizes import DEFAULT_MEMORY, format_size
+from engine.structure.orders import Order, make_order, message_scopes
+
+
+@dataclass(frozen=True)
+class Exact:
+    """ln Z, the order used, and the peak bytes of its tables.
+
+    `marginals[v]` is p(x_v | evidence). They are None if not asked for, and if Z = 0.
+    """
+
+    ln_z: float
+    order: Order
+    memory: int
+    marginals: tuple[Floats, ...] | None = None
+
+
+def exact(
+    model: Model,
+    order: str | Sequence[int] | Order = "cheapest",
+    memory: int = DEFAULT_MEMORY,
+    marginals: bool = False,
+) -> Exact:
+    """Eliminate every variable exactly. If that needs more than `memory` bytes, refuse first."""
+    if not isinstance(order, Order):
+        order = make_order(model, order)
+    if (needed := exact_memory(model, order, marginals)) > memory:
+        raise LimitError(
+            f"Exact elimination has width {order.width} and needs {format_size(needed)}, "
+            f"past the memory limit of {format_size(memory)}. Raise the limit, or bound ln Z instead."
+        )
+    buckets = _Buckets(model, order)
+    ln_z = math.fsum([model.constant, *buckets.forward(keep=marginals)])
+    if not marginals or ln_z == -math.inf:
+        return Exact(ln_z, order, needed)
+    found = buckets.backward()
+    for v, states in enumerate(model.domains):
+        if v not in found:
+            found[v] = (np.arange(states) == model.evidence.get(v, 0)).astype(float)
+    return Exact(ln_z, order, needed, tuple(found[v] for v in range(len(model.domains))))
+
+
+def exact_memory(model: Model, order: Order, marginals: bool = False) -> int:
+    """The most bytes that `exact` holds at once in tables and messages."""
+    position = {v: index for index, v in enumerate(order.variables)}
+    waiting = dict.fromkeys(order.variables, 0)
+    held = peak = table = widest = 0
+    for v, scope in zip(order.variables, message_scopes(model, order.variables), strict=True):
+        size = math.prod(map(model.domains.__getitem__, scope))
+        table, widest = max(table, size * model.domains[v]), max(widest, size)
+        peak = max(peak, held := held + size)
+        held -= 0 if marginals else waiting[v]
+        if scope:
+            waiting[min(scope, key=position.__getitem__)] += size
+    return 8 * (table + widest + peak + widest * marginals)
+
+
+class _Buckets:
+    def __init__(self, model: Model, order: Order) -> None:
+        self._domains, self._maps = model.domains, Maps(model.domains)
+        rank = {v: index for index, v in enumerate(order.variables)}.__getitem__
+        self._scopes = {
+            v: (v, *sorted(scope, key=rank))
+            for v, scope in zip(order.variables, message_scopes(model, order.variables), strict=True)
+        }
+        self._factors: dict[int, list[tuple[Scope, Floats]]] = {v: [] for v in order.variables}
+        for factor in model.conditioned:
+            if scope := tuple(sorted(factor.scope, key=rank)):
+                table = factor.table.transpose([factor.scope.index(v) for v in scope])
+                self._factors[scope[0]].append((scope, table.flatten()))
+        # By the bucket that receives them, then by the one that sent them.
+        self._messages: dict[int, dict[int, Floats]] = {v: {} for v in order.variables}
+        self._table = np.empty(max(map(self._size, self._scopes.values()), default=0))
+        self._spare = np.empty(max((self._size(s[1:]) for s in self._scopes.values()), default=0))
+        self._work = np.empty(SCRATCH)
+
+    def forward(self, keep: bool) -> list[float]:
+        """The root messages."""
+        roots = []
+        for v, scope in self._scopes.items():
+            message = self._eliminate(v)
+            if not keep:
+                self._messages[v].clear()
+            if scope[1:]:
+                self._messages[scope[1]][v] = message
+            else:
+                roots.append(float(message[0]))
+        return roots
+
+    def backward(self) -> dict[int, Floats]:
+        """Each free variable's marginal. A message's array is reused for what returns along it."""
+        marginals = {}
+        for v, scope in reversed(self._scopes.items()):
+            self._eliminate(v)
+            returned = self._messages[scope[1]].pop(v) if scope[1:] else np.ones(1)
+            single.weigh_by(self._table, self._region(scope), returned)
+            for child, message in self._messages[v].items():
+                link = self._link(scope, self._scopes[child][1:])
+                single.sum_linked(self._table, message, link, self._maps.array)
+            marginals[v] = self._table[: self._size(scope)].reshape(self._domains[v], -1).sum(1)
+        return marginals
+
+    def _eliminate(self, v: int) -> Floats:
+        """The bucket's message. The table is left holding p(x_v | the message's scope)."""
+        scope = self._scopes[v]
+        self._table[: self._size(scope)] = 0.0
+        messages = [(self._scopes[child][1:], m) for child, m in self._messages[v].items()]
+        for part, values in self._factors[v] + messages:
+            link = self._link(scope, part)
+            single.add_linked(self._table, values, link, self._maps.array)
+        message = np.empty(self._size(scope[1:]))
+        single.sum_first(self._table, self._region(scope), message, self._spare, self._work)
+        return message
+
+    def _size(self, scope: Scope) -> int:
+        return math.prod(map(self._domains.__getitem__, scope))
+
+    def _link(self, scope: Scope, part: Scope) -> Rows:
+        return np.array([(0, *self._maps.link(scope, part))], LINK)
+
+    def _region(self, scope: Scope) -> Rows:
+        region = np.zeros(1, REGION)
+        region["states"], region["width"] = self._domains[scope[0]], self._size(scope[1:])
+        return region

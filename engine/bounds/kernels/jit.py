@@ -1,0 +1,37 @@
+"""How kernels are compiled and cached."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# numba's cache notices edits to a kernel's own file only, not to the files of the kernels that it
+# calls. A digest of the whole folder in each kernel's name closes that gap.
+_DIGEST = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+
+# Unsigned indices spare numba's check for negative ones, which would keep loops from vectorising.
+index = cast(Callable[[Any], int], numba.uint64)
+
+
+def _compiler(*liberties: str, **options: Any) -> Callable[[F], F]:
+    def compile_lazily(function: F) -> F:
+        function.__qualname__ += f"_{_DIGEST:08x}"
+        # Kernels allocate nothing, so they need no reference counts (`_nrt`). Of fast-math they
+        # get only what is safe with infinities.
+        jit = numba.njit(
+            error_model="numpy", fastmath={"contract", *liberties}, _nrt=False, **options
+        )
+        return cast(F, jit(function))
+
+    return compile_lazily
+
+
+kernel = _compiler(cache=True, nogil=True)
+# For long sums, which vectorise only if their terms may be regrouped.
+summing_kernel = _compiler("reassoc", cache=True, nogil=True)
+# For what only other kernels call.
+helper = _compiler(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)

@@ -1,0 +1,70 @@
+"""The forward pass, which gives a bound, and the backward pass, which gives its gradient."""
+
+from engine.bounds.kernels.jit import helper, kernel
+from engine.bounds.kernels.records import Numbers, Record, Wiring
+from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, sum_out
+
+
+@helper
+def send(wiring: Wiring, numbers: Numbers, region: Record) -> None:
+    """Assemble ψ = θ + children's messages + shifts, and eliminate the bucket's variable."""
+    beliefs, tables, at = numbers.beliefs, numbers.tables, region.table
+    for i in range(region.states * region.width):
+        beliefs[at + i] = tables[at + i]
+    for k in range(region.children, region.links_end):
+        source = numbers.messages if k < region.shifts else numbers.parameters
+        add_in(beliefs, at, source, wiring.links[k], wiring.maps)
+    weight = numbers.parameters[region.weight]
+    eliminate(beliefs, region, weight, numbers.messages, numbers.entropies, numbers.scratch)
+
+
+@helper
+def receive(wiring: Wiring, numbers: Numbers, region: Record, first_link: int) -> None:
+    """Form the region's belief from its parent's, and sum it down to its links from `first_link`.
+
+    The bound's derivative by a shift is the region's belief on the shift's scope. By a weight, it
+    is the conditional entropy of the bucket's variable.
+    """
+    returns, entropies, message = numbers.returns, numbers.entropies, region.message
+    if region.root:
+        returns[message] = 1.0
+    believe(numbers.beliefs, region, returns)
+    entropy = 0.0
+    for j in range(region.width):
+        entropy += returns[message + j] * entropies[message + j]
+    numbers.gradient[region.weight] = entropy
+    for k in range(first_link, region.links_end):
+        target = returns if k < region.shifts else numbers.gradient
+        sum_out(numbers.beliefs, region.table, target, wiring.links[k], wiring.maps)
+
+
+@helper
+def root_total(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
+    """The sum of the root messages, and the largest magnitude that went into it."""
+    total = magnitude = 0.0
+    for bucket in wiring.buckets:
+        # A root's scope lies inside any other of its bucket, so a root is alone there.
+        region = wiring.regions[bucket.regions]
+        if region.root:
+            total += numbers.messages[region.message]
+            magnitude += abs(numbers.messages[region.message])
+    return total, max(largest(numbers.messages), largest(numbers.parameters), magnitude)
+
+
+@kernel
+def forward(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
+    """Send every message, in elimination order, and return `root_total`."""
+    for bucket in wiring.buckets:
+        for r in range(bucket.regions, bucket.regions_end):
+            send(wiring, numbers, wiring.regions[r])
+    return root_total(wiring, numbers)
+
+
+@kernel
+def backward(wiring: Wiring, numbers: Numbers) -> None:
+    """Beliefs and the gradient, right after a forward pass."""
+    for b in range(len(wiring.buckets) - 1, -1, -1):
+        bucket = wiring.buckets[b]
+        for r in range(bucket.regions, bucket.regions_end):
+            region = wiring.regions[r]
+            receive(wiring, numbers, region, region.children)

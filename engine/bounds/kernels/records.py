@@ -1,0 +1,60 @@
+"""The flat arrays that kernels read: fixed wiring, and the numbers of one bound.
+
+Every field is an offset or a count. A pair `x`, `x_end` is a range of rows in the array `x`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[Any]
+Floats = NDArray[np.float64]
+# One row of a record array.
+Record = Any
+
+
+def _record(fields: str) -> np.dtype[Any]:
+    return np.dtype([(name, np.uint64) for name in fields.split()])
+
+
+# A bucket's weights lie side by side in `parameters`, in the order of its regions.
+BUCKET = _record("regions regions_end overlaps overlaps_end weights")
+# A table has `states` rows of `width` entries, so that eliminating runs along whole rows. Its
+# links are its children's messages from `children`, then its shifts from `shifts` to `links_end`.
+REGION = _record("table states width message root weight children shifts links_end")
+# A smaller table of `count` entries at `source`. Entry `o * inners + i` of the region's table
+# meets its entry `maps[outer + o] + maps[inner + i]`: two short maps in place of a long one.
+LINK = _record("source count outer outers inner inners")
+# One shift of `count` entries per member, side by side from `shifts`. They sum to zero.
+OVERLAP = _record("shifts count members members_end")
+MEMBER = _record("region link weight")
+
+
+class Wiring(NamedTuple):
+    """What connects to what. `buckets` is in elimination order."""
+
+    buckets: Rows
+    regions: Rows
+    links: Rows
+    overlaps: Rows
+    members: Rows
+    maps: Rows
+
+
+class Numbers(NamedTuple):
+    """One bound's numbers. Arrays that are listed together share their offsets.
+
+    - `tables`: θ. `beliefs`: c after a forward pass, and b after a backward pass.
+    - `messages`: m. `entropies`: −Σ_x c log c. `returns`: the parent's belief on m's scope.
+    - `parameters`: shifts and weights. `gradient`: the bound's derivative by each.
+    """
+
+    tables: Floats
+    beliefs: Floats
+    messages: Floats
+    entropies: Floats
+    returns: Floats
+    parameters: Floats
+    gradient: Floats
+    scratch: Floats

@@ -1,0 +1,104 @@
+"""Operations on one table inside a flat array."""
+
+import numpy as np
+
+from engine.bounds.kernels.elementary import exp, log
+from engine.bounds.kernels.jit import helper, index
+from engine.bounds.kernels.records import Floats, Record, Rows
+
+# Columns eliminated at a time, so that each is fetched from memory once.
+BLOCK = 256
+SCRATCH = 3 * BLOCK
+# A term this far below the largest is dropped: it is beyond rounding, and would breed denormals.
+_LEAST_LOG = -300.0
+_LEAST_BELIEF = 1e-150
+
+
+@helper
+def add_in(table: Floats, at: int, source: Floats, link: Record, maps: Rows) -> None:
+    """Add the linked smaller table to every entry that agrees with it."""
+    inner, inners = link.inner, link.inners
+    for o in range(link.outers):
+        row, base = at + o * inners, link.source + maps[link.outer + o]
+        for i in range(inners):
+            table[row + i] += source[base + maps[inner + i]]
+
+
+@helper
+def sum_out(table: Floats, at: int, target: Floats, link: Record, maps: Rows) -> None:
+    """Sum the table down to the linked smaller one."""
+    start, inner, inners = link.source, link.inner, link.inners
+    for i in range(link.count):
+        target[start + i] = 0.0
+    for o in range(link.outers):
+        row, base = at + o * inners, start + maps[link.outer + o]
+        for i in range(inners):
+            target[base + maps[inner + i]] += table[row + i]
+
+
+@helper
+def eliminate(
+    table: Floats, region: Record, weight: float, messages: Floats, entropies: Floats, work: Floats
+) -> None:
+    """Write m = w · log Σ_x exp(ψ / w), and turn ψ into c = exp((ψ − m) / w).
+
+    Where m is −∞, c is 0. A negative weight gives −∞ as soon as one ψ is −∞.
+    """
+    states, width = region.states, region.width
+    sign, coldness = (1.0 if weight > 0 else -1.0), 1.0 / abs(weight)
+    totals, means = index(BLOCK), index(2 * BLOCK)
+    done = index(0)
+    while done < width:
+        count = min(index(BLOCK), width - done)
+        at, out = region.table + done, region.message + done
+        for j in range(count):
+            work[j] = sign * table[at + j]
+            work[totals + j] = 0.0
+            work[means + j] = 0.0
+        for x in range(index(1), states):
+            row = at + x * width
+            for j in range(count):
+                entry = sign * table[row + j]
+                work[j] = entry if entry > work[j] else work[j]
+        for x in range(states):
+            row = at + x * width
+            for j in range(count):
+                t = (sign * table[row + j] - work[j]) * coldness
+                live = t > _LEAST_LOG  # Also false for the NaN of ∞ − ∞.
+                t = t if live else 0.0
+                e = exp(t) if live else 0.0
+                table[row + j] = e
+                work[totals + j] += e
+                work[means + j] += e * t
+        for j in range(count):
+            total = work[totals + j] if work[totals + j] > 1.0 else 1.0
+            log_total, share = log(total), 1.0 / total
+            messages[out + j] = sign * work[j] + weight * log_total
+            entropies[out + j] = log_total - work[means + j] * share
+            work[j] = share
+        for x in range(states):
+            row = at + x * width
+            for j in range(count):
+                table[row + j] *= work[j]
+        done += count
+
+
+@helper
+def believe(table: Floats, region: Record, returns: Floats) -> None:
+    """Turn c into the belief b = c · (the parent's belief on the message's scope)."""
+    at, width, message = region.table, region.width, region.message
+    for x in range(region.states):
+        row = at + x * width
+        for j in range(width):
+            belief = table[row + j] * returns[message + j]
+            table[row + j] = belief if belief > _LEAST_BELIEF else 0.0
+
+
+@helper
+def largest(values: Floats) -> float:
+    """The largest finite magnitude. Comparing bit patterns as integers lets the loop vectorise."""
+    top = 0
+    for i in range(index(len(values))):
+        bits = np.float64(abs(values[i])).view(np.int64)
+        top = max(top, bits if bits < 0x7FF0000000000000 else 0)
+    return np.int64(top).view(np.float64)

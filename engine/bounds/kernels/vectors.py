@@ -1,0 +1,24 @@
+"""Whole-array arithmetic. BLAS is avoided because its sums depend on the number of threads."""
+
+from engine.bounds.kernels.jit import helper, index, kernel, summing_kernel
+from engine.bounds.kernels.records import Floats
+from engine.bounds.kernels.tables import largest
+
+
+@summing_kernel
+def dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(index(len(a))):
+        total += a[i] * b[i]
+    return total
+
+
+@helper
+def add_multiple(target: Floats, factor: float, source: Floats) -> None:
+    for i in range(index(len(target))):
+        target[i] += factor * source[i]
+
+
+@kernel
+def largest_magnitude(values: Floats) -> float:
+    return largest(values)

@@ -1,0 +1,175 @@
+"""Where a join graph's tables, messages and parameters lie in the flat arrays.
+
+Both bounds share one layout. A move rewires the buckets that it touches and no others.
+"""
+
+import copy
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.bounds.kernels.records import BUCKET, LINK, MEMBER, OVERLAP, REGION, Wiring
+from engine.bounds.maps import Maps
+from engine.bounds.pool import Pool, resized
+from engine.model.model import Scope
+from engine.structure.joingraph import Change, JoinGraph
+from engine.structure.overlaps import overlaps
+
+_ROWS = {"regions": REGION, "links": LINK, "overlaps": OVERLAP, "members": MEMBER}
+
+
+class Place(NamedTuple):
+    """A region's ranges in the table arrays and in the message arrays."""
+
+    table: slice
+    message: slice
+
+
+class Shift(NamedTuple):
+    """One region's shift on one overlap, and its range in the parameters."""
+
+    region: int
+    scope: Scope
+    span: slice
+
+
+class Parameters(NamedTuple):
+    """A bucket's parameters: its regions' weights from `span.start` on, then its shifts."""
+
+    regions: tuple[int, ...] = ()
+    span: slice = slice(0, 0)
+    shifts: tuple[Shift, ...] = ()
+
+
+class Layout:
+    """Offsets for the numbers of `graph`, and the `wiring` that tells the kernels of them."""
+
+    def __init__(self, graph: JoinGraph) -> None:
+        self.graph = graph
+        self.places: dict[int, Place] = {}
+        self.parameters: dict[int, Parameters] = dict.fromkeys(graph.order, Parameters())
+        self.pools = {name: Pool() for name in ("tables", "messages", "parameters", *_ROWS)}
+        self.link_count = 0
+        self._maps = Maps(graph.domains)
+        self._buckets = np.zeros(len(graph.order), BUCKET)
+        self._rows = {name: np.zeros(0, record) for name, record in _ROWS.items()}
+        self._held: dict[int, tuple[tuple[str, int, int], ...]] = {}
+        self._publish()
+
+    def apply(self, change: Change) -> None:
+        """Apply `change` to the graph and follow it. Numbers in freed ranges are then lost."""
+        graph, tables, messages = self.graph, self.pools["tables"], self.pools["messages"]
+        reshaped = reshaped_buckets(change)
+        graph.apply(change)
+        for region in change.removed:
+            for pool, span in zip((tables, messages), self.places.pop(region.id), strict=True):
+                pool.give_back(span.start, span.stop - span.start)
+        for region in change.added:
+            width = graph.size(region.scope[1:])
+            self.places[region.id] = Place(
+                _take(tables, width * graph.domains[region.bucket]), _take(messages, width)
+            )
+        for bucket in reshaped:
+            self._place_parameters(bucket)
+        # These buckets keep their regions, but gain or lose a child's message.
+        fed = (r.scope[1] for r in (*change.added, *change.removed) if r.parent is not None)
+        for bucket in dict.fromkeys((*reshaped, *fed)):
+            self._wire(bucket)
+        self._publish()
+
+    def copy(self) -> "Layout":
+        twin = copy.copy(self)
+        twin.graph, twin._maps = self.graph.copy(), self._maps.copy()
+        twin.places, twin.parameters = dict(self.places), dict(self.parameters)
+        twin.pools = {name: pool.copy() for name, pool in self.pools.items()}
+        twin._rows = {name: rows.copy() for name, rows in self._rows.items()}
+        twin._buckets, twin._held = self._buckets.copy(), dict(self._held)
+        twin._publish()
+        return twin
+
+    def _publish(self) -> None:
+        self.wiring = Wiring(buckets=self._buckets, maps=self._maps.array, **self._rows)
+
+    def _place_parameters(self, bucket: int) -> None:
+        pool, old = self.pools["parameters"], self.parameters[bucket].span
+        pool.give_back(old.start, old.stop - old.start)
+        regions = self.graph.bucket(bucket)
+        sized = [(o, self.graph.size(o.scope)) for o in overlaps([r.scope for r in regions])]
+        span = _take(pool, len(regions) + sum(len(o.members) * size for o, size in sized))
+        at, shifts = span.start + len(regions), []
+        for overlap, size in sized:
+            for member in overlap.members:
+                shifts.append(Shift(regions[member].id, overlap.scope, slice(at, at + size)))
+                at += size
+        self.parameters[bucket] = Parameters(tuple(r.id for r in regions), span, tuple(shifts))
+
+    def _wire(self, bucket: int) -> None:
+        graph, parameters, link = self.graph, self.parameters[bucket], self._maps.link
+        regions = graph.bucket(bucket)
+        shifts: dict[int, list[Shift]] = {region.id: [] for region in regions}
+        shared: dict[Scope, list[Shift]] = {}
+        for shift in parameters.shifts:
+            shifts[shift.region].append(shift)
+            shared.setdefault(shift.scope, []).append(shift)
+        children = [graph.children(region.id) for region in regions]
+        at = self._reserve(
+            bucket,
+            regions=len(regions),
+            links=sum(map(len, children)) + len(parameters.shifts),
+            overlaps=len(shared),
+            members=len(parameters.shifts),
+        )
+        rows: dict[str, list[tuple[int, ...]]] = {name: [] for name in _ROWS}
+        links, member_of = rows["links"], {}
+        for k, region in enumerate(regions):
+            first, weight = at["links"] + len(links), parameters.span.start + k
+            for child in children[k]:
+                source = self.places[child.id].message.start
+                links.append((source, *link(region.scope, child.scope[1:])))
+            for shift in shifts[region.id]:
+                member_of[shift.span.start] = (at["regions"] + k, at["links"] + len(links), weight)
+                links.append((shift.span.start, *link(region.scope, shift.scope)))
+            table, message = self.places[region.id]
+            shape = (graph.domains[bucket], message.stop - message.start)
+            ranges = (first, first + len(children[k]), at["links"] + len(links))
+            root = region.parent is None
+            rows["regions"].append((table.start, *shape, message.start, root, weight, *ranges))
+        for members in shared.values():
+            first, span = at["members"] + len(rows["members"]), members[0].span
+            rows["overlaps"].append(
+                (span.start, span.stop - span.start, first, first + len(members))
+            )
+            rows["members"] += [member_of[shift.span.start] for shift in members]
+        for name, written in rows.items():
+            if written:
+                self._rows[name][at[name] : at[name] + len(written)] = written
+        self._buckets[graph.position[bucket]] = (
+            *(at["regions"], at["regions"] + len(regions)),
+            *(at["overlaps"], at["overlaps"] + len(shared)),
+            parameters.span.start,
+        )
+
+    def _reserve(self, bucket: int, **counts: int) -> dict[str, int]:
+        """Trade the wiring rows that `bucket` holds for `counts` new ones; return their starts."""
+        for name, start, count in self._held.get(bucket, ()):
+            self.pools[name].give_back(start, count)
+            self.link_count -= count * (name == "links")
+        starts = {}
+        for name, count in counts.items():
+            starts[name] = self.pools[name].take(count)
+            if self.pools[name].end > len(self._rows[name]):
+                self._rows[name] = resized(self._rows[name], self.pools[name].end)
+        self._held[bucket] = tuple((name, starts[name], counts[name]) for name in counts)
+        self.link_count += counts["links"]
+        return starts
+
+
+def reshaped_buckets(change: Change) -> Iterable[int]:
+    """The buckets whose regions `change` alters, in elimination order."""
+    return dict.fromkeys(region.bucket for region in change.added)
+
+
+def _take(pool: Pool, size: int) -> slice:
+    start = pool.take(size)
+    return slice(start, start + size)

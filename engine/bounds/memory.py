@@ -1,0 +1,38 @@
+"""What the bounds' arrays cost in bytes, known from scopes before any of them is allocated."""
+
+from engine.bounds.gradient import HISTORY
+from engine.bounds.layout import Layout, reshaped_buckets
+from engine.structure.joingraph import Change
+from engine.structure.overlaps import overlaps
+
+# Floats per entry, for one side. A parameter also has the tightener's history and work arrays.
+_PER_TABLE_ENTRY = 2
+_PER_MESSAGE_ENTRY = 3
+_PER_PARAMETER = 2 + 2 * HISTORY + 4
+
+
+def memory_now(layout: Layout, sides: int) -> int:
+    pools = layout.pools
+    return _bytes(sides, pools["tables"].end, pools["messages"].end, pools["parameters"].end)
+
+
+def memory_after(layout: Layout, sides: int, change: Change) -> int:
+    """An upper limit on `memory_now` after `change`: it counts on no freed range being reused."""
+    graph, gone = layout.graph, {region.id for region in change.removed}
+    scopes = {
+        bucket: [region.scope for region in graph.bucket(bucket) if region.id not in gone]
+        for bucket in reshaped_buckets(change)
+    }
+    tables = messages = parameters = 0
+    for region in change.added:
+        scopes[region.bucket].append(region.scope)
+        tables += graph.size(region.scope)
+        messages += graph.size(region.scope[1:])
+    for held in scopes.values():
+        parameters += len(held) + sum(len(o.members) * graph.size(o.scope) for o in overlaps(held))
+    return memory_now(layout, sides) + _bytes(sides, tables, messages, parameters)
+
+
+def _bytes(sides: int, tables: int, messages: int, parameters: int) -> int:
+    floats = _PER_TABLE_ENTRY * tables + _PER_MESSAGE_ENTRY * messages + _PER_PARAMETER * parameters
+    return 8 * sides * floats

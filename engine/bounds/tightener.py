@@ -1,0 +1,32 @@
+"""What every tightener is."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import ClassVar, Self
+
+from engine.bounds.bound import Bound
+
+
+class Tightener(ABC):
+    """Improves one bound's shifts and weights, a round at a time, and keeps its own private state.
+
+    The same calls must give the same numbers, since going back in a trace replays them.
+    """
+
+    summary: ClassVar[str]
+    # Whether no round ever loosens the bound.
+    monotone: ClassVar[bool]
+
+    def __init__(self, bound: Bound) -> None:
+        self.bound = bound
+
+    @abstractmethod
+    def round(self) -> None:
+        """One forward pass, backward pass and update. It is called only while the bound is finite."""
+
+    def moved(self) -> None:  # noqa: B027
+        """A move has changed the layout."""
+
+    def copy(self, bound: Bound) -> Self:
+        """This tightener's state, at work on `bound`, which is a copy of its own."""
+        return copy.deepcopy(self, {id(self.bound): bound})

@@ -1,0 +1,10 @@
+"""The tighteners by name."""
+
+from engine.bounds.fixed_point import FixedPoint
+from engine.bounds.gradient import Gradient
+from engine.bounds.tightener import Tightener
+from engine.registry import Registry
+
+TIGHTENERS: Registry[type[Tightener]] = Registry(
+    "tightener", {"gradient": Gradient, "fixed-point": FixedPoint}
+)

@@ -1,0 +1,61 @@
+"""The tables of any recorded step, recomputed from the nearest of a few checkpoints.
+
+Replay applies the recorded order, changes and rounds. It never asks a strategy.
+"""
+
+from collections.abc import Sequence
+
+from engine.model.model import Model
+from engine.run.settings import Settings
+from engine.run.state import State
+from engine.run.steps import Kind, Step
+from engine.structure.joingraph import JoinGraph
+
+MAX_CHECKPOINTS = 32
+MAX_CHECKPOINT_BYTES = 200 * 10**6
+# A checkpoint's scopes and wiring, which `State.memory` leaves out.
+_BYTES_PER_REGION = 1000
+
+
+class Replay:
+    def __init__(self, model: Model, settings: Settings, steps: Sequence[Step]) -> None:
+        self._model, self._settings, self._steps = model, settings, steps
+        self._checkpoints: dict[int, State] = {}
+        self._spacing = 32
+        self._cursor: tuple[int, State] | None = None
+
+    def state_at(self, index: int) -> State:
+        """A copy of the state after step `index`."""
+        at, state = self._nearest(index)
+        self._cursor = None
+        while at < index:
+            at += 1
+            step = self._steps[at]
+            if step.kind is Kind.ROUND:
+                state.round()
+            elif step.change is not None:
+                state.apply(step.change)
+            if at % self._spacing == 0:
+                self._keep(at, state)
+        self._cursor = (index, state)
+        return state.copy()
+
+    def _nearest(self, index: int) -> tuple[int, State]:
+        at = max((at for at in self._checkpoints if at <= index), default=0)
+        if self._cursor and at <= self._cursor[0] <= index:
+            return self._cursor
+        if at:
+            return at, self._checkpoints[at].copy()
+        start = self._steps[0]
+        assert start.order is not None and start.change is not None
+        graph = JoinGraph(self._model.domains, start.order.variables)
+        return 0, State(self._model, self._settings, graph, start.change)
+
+    def _keep(self, at: int, state: State) -> None:
+        size = 1 + state.memory + _BYTES_PER_REGION * len(state.graph.regions)
+        room = min(MAX_CHECKPOINTS, MAX_CHECKPOINT_BYTES // size)
+        while self._checkpoints and len(self._checkpoints) >= room:
+            self._spacing *= 2
+            self._checkpoints = {k: s for k, s in self._checkpoints.items() if k % self._spacing == 0}
+        if room and at % self._spacing == 0:
+            self._checkpoints[at] = state.copy()
