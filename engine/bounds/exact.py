@@ -79,7 +79,9 @@ class _Buckets:
         rank = {v: index for index, v in enumerate(order.variables)}.__getitem__
         self._scopes = {
             v: (v, *sorted(scope, key=rank))
-            for v, scope in zip(order.variables, message_scopes(model, order.variables), strict=True)
+            for v, scope in zip(
+                order.variables, message_scopes(model, order.variables), strict=True
+            )
         }
         self._factors: dict[int, list[tuple[Scope, Floats]]] = {v: [] for v in order.variables}
         for factor in model.conditioned:

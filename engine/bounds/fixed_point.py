@@ -1,13 +1,10 @@
 """The fixed-point tightener, after Liu and Ihler (2011)."""
 
-import numpy as np
-
 from engine.bounds.kernels.matching import matching_pass
 from engine.bounds.tightener import Tightener
 
 _SHIFT_STEP = 0.5
 _WEIGHT_STEP = 0.5
-KNOBS = np.array([1e-2, 100, 1, 1e-3, 0.5, 2])
 
 
 class FixedPoint(Tightener):
@@ -20,4 +17,4 @@ class FixedPoint(Tightener):
         bound = self.bound
         numbers = bound.evaluate()
         origin = numbers.parameters.copy()
-        bound.sent(*matching_pass(bound.layout.wiring, numbers, origin, _SHIFT_STEP, _WEIGHT_STEP, KNOBS))
+        bound.sent(*matching_pass(bound.layout.wiring, numbers, origin, _SHIFT_STEP, _WEIGHT_STEP))

@@ -1,47 +1,89 @@
-"""The gradient tightener."""
+"""The gradient tightener: a quasi-Newton direction, then a line search on the bound itself."""
+
+import math
 
 import numpy as np
 
 from engine.bounds.bound import Bound
-from engine.bounds.kernels import descent
-from engine.bounds.kernels.vectors import dot
+from engine.bounds.kernels.descent import Search, advance, find_direction, remember
 from engine.bounds.tightener import Tightener
 
-HISTORY = 5
-KNOBS = np.array([1e-2, 100, 1, 1e-3, 0.5, 2])
+HISTORY = 4
+_FIRST_TAU = 0.03
+_LEAST_TAU = 1e-12
+_TRIES = 6
 
 
 class Gradient(Tightener):
+    """A step is kept only if it tightens the bound; otherwise the old parameters come back."""
+
     summary = "Quasi-Newton steps with a line search. No round loosens a bound."
     monotone = True
 
-    def __init__(s, bound: Bound) -> None:
+    def __init__(self, bound: Bound) -> None:
         super().__init__(bound)
-        s.first = 1.0
-        s.moved()
+        self._tau = _FIRST_TAU
+        # The length to try first when no earlier step is known.
+        self._length = 1.0
+        self.moved()
 
-    def moved(s):
-        n=len(s.bound.numbers.parameters);depth=HISTORY
-        s.S=np.zeros((depth,n));s.Y=np.zeros((depth,n));s.c=np.zeros((depth,2));s.new=0;s.known=0;s.d=np.zeros(n);s.sp=np.zeros(n);s.done=False;s.first=min(1,4*s.first)
+    def moved(self) -> None:
+        size = len(self.bound.numbers.parameters)
+        vectors = (np.zeros(size) for _ in range(4))
+        history = (np.zeros((HISTORY, size)) for _ in range(2))
+        self._search = Search(*vectors, *history, np.zeros(HISTORY), np.zeros(HISTORY))
+        self._known = self._failures = 0
+        self._tau = min(_FIRST_TAU, max(2 * self._tau, 1e-4))
+        self._length = min(1.0, max(4 * self._length, 1e-3))
 
-    def round(s):
-        if s.done: return
-        b=s.bound;sg=b.side.sign;n=b.evaluate();v=b.value
-        x=n.parameters.copy();g=n.gradient.copy()
-        slope=descent.find_direction(b.layout.wiring,n,sg,s.S,s.Y,s.c,s.new,s.known,s.d,s.sp,KNOBS)
-        t=1.0 if s.known else s.first
-        for tr in range((6 if s.known else 25) if slope<0 else 0):
-            descent.advance(b.layout.wiring,n.parameters,x,s.d,t,KNOBS);b.changed()
-            df=sg*(b.value-v)
-            if df<1e-4*t*slope:
-                b.evaluate()
-                if not s.known: s.first=min(1,2*t)
-                st=n.parameters-x;y=sg*(n.gradient-g);c=dot(st,y)
-                if c>1e-3*-t*slope:
-                    s.new=(s.new+1)%len(s.S);s.S[s.new]=st;s.Y[s.new]=y;s.c[s.new,0]=c;s.known=min(s.known+1,len(s.S))
-                else: s.known=0; s.first=2*t
+    def round(self) -> None:
+        bound, search = self.bound, self._search
+        wiring, numbers, sign = bound.layout.wiring, bound.evaluate(), bound.side.sign
+        before, slope = bound.value, self._aim()
+        length = 1.0 if self._known else self._length
+        # At an optimum every search fails, and one try per round is enough to notice a way on.
+        for _ in range(0 if not slope < 0 else _TRIES if self._failures < 4 else 1):
+            advance(wiring, numbers.parameters, search, length)
+            bound.changed()
+            change, expected = sign * (bound.value - before), length * slope
+            if math.isfinite(change) and change < 1e-4 * expected:
+                self._accept(length, expected)
                 return
-            t*=min(.5,max(.1,-slope*t/(2*(df-slope*t))))
-        n.parameters[:]=x;b.changed()
-        if s.known: s.known=0
-        else: s.done=True
+            # The lowest point of the parabola through what is known, within limits.
+            length *= min(0.5, max(0.1, 0.5 * expected / (expected - change)))
+        numbers.parameters[:] = search.origin
+        bound.changed()
+        if not self._known:
+            self._length = length if length > 1e-12 else 1.0
+        self._known, self._failures = 0, self._failures + 1
+        self._relax(0.5)
+
+    def _aim(self) -> float:
+        """Choose the direction, and return the bound's slope along it."""
+        bound = self.bound
+        wiring, sign = bound.layout.wiring, bound.side.sign
+        for _ in range(_TRIES):
+            slope, with_barrier = find_direction(
+                wiring, bound.numbers, self._search, sign, self._tau, self._known
+            )
+            if slope < 0.1 * with_barrier:
+                break
+            self._relax(0.5)  # The direction serves the barrier, not the bound.
+        if -with_barrier < 0.002 * self._tau * len(bound.layout.places):
+            self._relax(0.8)  # Little is left to gain at this τ.
+        return slope
+
+    def _accept(self, length: float, expected: float) -> None:
+        bound = self.bound
+        if not self._known:
+            self._length = min(1.0, 2 * length)
+        wiring, numbers, sign = bound.layout.wiring, bound.evaluate(), bound.side.sign
+        curvature = remember(wiring, numbers, self._search, sign, self._tau, self._known)
+        self._failures = 0
+        if curvature > -1e-3 * expected:
+            self._known += 1
+        else:  # The lower bound can curve the wrong way. Then a longer plain step is safe to try.
+            self._known, self._length = 0, min(2 * length, 1e3)
+
+    def _relax(self, factor: float) -> None:
+        self._tau = max(factor * self._tau, _LEAST_TAU)

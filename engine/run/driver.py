@@ -33,7 +33,7 @@ class _Driver:
     def __init__(self, model: Model, settings: Settings) -> None:
         self._model, self._settings = model, settings
         self._strategy = STRATEGIES[settings.strategy]()
-        self._order = make_order(model, settings.order)
+        self._order = make_order(model, settings.order, settings.ibound)
         graph = JoinGraph(model.domains, self._order.variables)
         self._relaxation = relaxation(model, graph)
         self._state = State(model, settings, graph, self._relaxation)

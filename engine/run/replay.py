@@ -56,6 +56,8 @@ class Replay:
         room = min(MAX_CHECKPOINTS, MAX_CHECKPOINT_BYTES // size)
         while self._checkpoints and len(self._checkpoints) >= room:
             self._spacing *= 2
-            self._checkpoints = {k: s for k, s in self._checkpoints.items() if k % self._spacing == 0}
+            self._checkpoints = {
+                k: s for k, s in self._checkpoints.items() if k % self._spacing == 0
+            }
         if room and at % self._spacing == 0:
             self._checkpoints[at] = state.copy()

@@ -40,7 +40,9 @@ def select(
     candidates = []
     for move in strategy.moves(context, bucket):
         if math.isnan(score := float(strategy.score(context, move))):
-            raise InputError(f"Strategy {settings.strategy!r} scored a move in bucket {bucket} NaN.")
+            raise InputError(
+                f"Strategy {settings.strategy!r} scored a move in bucket {bucket} NaN."
+            )
         obstacle = None if move.fits(settings.ibound) else Obstacle.IBOUND
         candidates.append(Candidate(move, score, obstacle))
     candidates.sort(key=lambda candidate: -candidate.score)
@@ -48,7 +50,9 @@ def select(
     del candidates[MAX_RECORDED_CANDIDATES:]
     if chosen is not None and chosen not in candidates:
         candidates[-1] = chosen
-    return Selection(tuple(candidates), bound.side if strategy.uses_beliefs else None, chosen, change)
+    return Selection(
+        tuple(candidates), bound.side if strategy.uses_beliefs else None, chosen, change
+    )
 
 
 def _first_that_fits(

@@ -24,21 +24,36 @@ _CHEAP_ENTRIES = 200_000
 class Order:
     """The free variables, first eliminated first.
 
-    `width` is the largest message scope of exact elimination. `largest` and `entries` are the
-    largest and the total size of its buckets' tables.
+    `widths` count the variables in each message of exact elimination. `largest` and `entries` are
+    the largest and the total size of its buckets' tables.
     """
 
     name: str
     variables: tuple[int, ...]
-    width: int
+    widths: tuple[int, ...]
     largest: int
     entries: int
 
+    @property
+    def width(self) -> int:
+        """The induced width: at this i-bound no bucket needs splitting."""
+        return max(self.widths, default=0)
 
-def make_order(model: Model, choice: str | Sequence[int] = "cheapest") -> Order:
-    """The order named `choice`, or the user's own, which may list observed variables or not."""
+    def excess(self, ibound: int | None) -> int:
+        """By how many variables the exact buckets pass the i-bound, in all."""
+        return 0 if ibound is None else sum(max(0, width - ibound) for width in self.widths)
+
+
+def make_order(
+    model: Model, choice: str | Sequence[int] = "cheapest", ibound: int | None = None
+) -> Order:
+    """The order named `choice`, or the user's own, which may list observed variables or not.
+
+    `cheapest` is chosen for bounds at `ibound`, or without one for exact elimination.
+    """
     if isinstance(choice, str):
-        return _measure(model, choice, ORDERS[choice](model))
+        variables = cheapest(model, ibound) if choice == "cheapest" else ORDERS[choice](model)
+        return _measure(model, choice, variables)
     for v, times in Counter(choice).items():
         if v not in range(len(model.domains)):
             raise InputError(
@@ -68,11 +83,12 @@ def message_scopes(model: Model, variables: Sequence[int]) -> Iterator[set[int]]
 
 
 def _measure(model: Model, name: str, variables: Sequence[int]) -> Order:
-    width = largest = entries = 0
+    widths, largest, entries = [], 0, 0
     for v, scope in zip(variables, message_scopes(model, variables), strict=True):
         size = math.prod(map(model.domains.__getitem__, scope), start=model.domains[v])
-        width, largest, entries = max(width, len(scope)), max(largest, size), entries + size
-    return Order(name, tuple(variables), width, largest, entries)
+        widths.append(len(scope))
+        largest, entries = max(largest, size), entries + size
+    return Order(name, tuple(variables), tuple(widths), largest, entries)
 
 
 def _graph(model: Model) -> dict[int, set[int]]:
@@ -119,8 +135,12 @@ def centre_first(model: Model) -> list[int]:
     return list(reached)
 
 
-def cheapest(model: Model) -> list[int]:
-    """Of several orders, the one with the smallest largest table, then the fewest entries."""
+def cheapest(model: Model, ibound: int | None = None) -> list[int]:
+    """The best of several orders: least `excess`, then smallest largest table, then fewest entries.
+
+    Excess comes first because the narrowest order need not give the tightest bounds. Row by row
+    has the least width on a grid, but splits nearly every bucket.
+    """
     mixed = len({model.domains[v] for v in model.free}) > 1
     tried = [min_fill(model), row_by_row(model), min_degree(model)]
     if mixed:
@@ -134,7 +154,8 @@ def cheapest(model: Model) -> list[int]:
             break
         weighted = mixed and restart % 2 == 0
         orders.append(_measure(model, "", _greedy(model, fill, weighted, restart + 1)))
-    return list(min(orders, key=lambda order: (order.largest, order.entries)).variables)
+    best = min(orders, key=lambda order: (order.excess(ibound), order.largest, order.entries))
+    return list(best.variables)
 
 
 ORDERS: Registry[Callable[[Model], list[int]]] = Registry(

@@ -1,101 +1,87 @@
-"""The arithmetic of the `gradient` tightener: a preconditioned quasi-Newton direction, and a step."""
+"""The arithmetic of the `gradient` tightener: limited-memory BFGS on sign · bound + τ · barrier."""
 
-from engine.bounds.kernels.elementary import log
-from engine.bounds.kernels.jit import helper, index, kernel
+from typing import NamedTuple
+
+from engine.bounds.kernels.jit import index, kernel
 from engine.bounds.kernels.limits import balance_shifts, balance_weights
+from engine.bounds.kernels.preconditioner import add_barrier, precondition
 from engine.bounds.kernels.records import Floats, Numbers, Wiring
-from engine.bounds.kernels.tables import BLOCK
-from engine.bounds.kernels.vectors import add_multiple, dot
+from engine.bounds.kernels.vectors import add_multiple, assign_multiple, dot
+
+_LEAST_WEIGHT = 1e-7
 
 
-@helper
-def _precondition(wiring: Wiring, numbers: Numbers, vector: Floats, sign: float, knobs: Floats) -> None:
-    parameters, gradient, work = numbers.parameters, numbers.gradient, numbers.scratch
-    tops, bottoms = index(BLOCK), index(2 * BLOCK)
-    for bucket in wiring.buckets:
-        first, last = bucket.weights, bucket.weights + bucket.regions_end - bucket.regions
-        entropy = 0.0
-        for i in range(first, last):
-            entropy += parameters[i] * gradient[i]
-        mean = total = 0.0
-        for again in range(2):
-            for i in range(first, last):
-                w = parameters[i]
-                room = w
-                if sign * (gradient[i] - entropy) * w * w * w > 0:
-                    room = w * max(1.0 - knobs[0] / abs(w), 1e-9)
-                elif w < 0:
-                    room = w * max(1.0 - abs(w) / knobs[1], 1e-9)
-                if sign < 0 and w > 0:
-                    room = w
-                if sign < 0:
-                    # the positive weight follows the others
-                    pass
-                if again:
-                    vector[i] = sign * knobs[2] * room * (vector[i] - mean / total)
-                else:
-                    mean += room * vector[i]
-                    total += room
-        for o in range(bucket.overlaps, bucket.overlaps_end):
-            overlap = wiring.overlaps[o]
-            size, members = overlap.count, overlap.members_end - overlap.members
-            done = index(0)
-            while done < size:
-                count = min(index(BLOCK), size - done)
-                for j in range(count):
-                    work[j], work[tops + j], work[bottoms + j] = 0.0, 0.0, 1.0
-                total = 0.0
-                for k in range(members):
-                    w = parameters[wiring.members[overlap.members + k].weight]
-                    total += w
-                    at = overlap.shifts + k * size + done
-                    for j in range(count):
-                        belief = gradient[at + j]
-                        work[j] += w * vector[at + j]
-                        work[tops + j] = belief if belief > work[tops + j] else work[tops + j]
-                        work[bottoms + j] = belief if belief < work[bottoms + j] else work[bottoms + j]
-                for j in range(count):
-                    top, bottom = work[tops + j] + knobs[3], work[bottoms + j] + knobs[3]
-                    work[j] /= total
-                    work[tops + j] = sign / (top * knobs[4] + bottom * (1 - knobs[4]))
-                for k in range(members):
-                    w = parameters[wiring.members[overlap.members + k].weight]
-                    at = overlap.shifts + k * size + done
-                    for j in range(count):
-                        vector[at + j] = w * (vector[at + j] - work[j]) * work[tops + j]
-                done += count
+class Search(NamedTuple):
+    """Work arrays, each as long as the parameters. The last four have a row per remembered step."""
+
+    origin: Floats
+    gradient: Floats
+    direction: Floats
+    spare: Floats
+    steps: Floats
+    changes: Floats
+    curvatures: Floats
+    shares: Floats
 
 
 @kernel
-def find_direction(wiring, numbers, sign, steps, changes, curvatures, newest, known, direction, spare, knobs):
-    for i in range(index(len(direction))):
-        direction[i] = -sign * numbers.gradient[i]
+def find_direction(
+    wiring: Wiring, numbers: Numbers, search: Search, sign: float, tau: float, known: int
+) -> tuple[float, float]:
+    """Start a search here, `known` steps after the last restart.
+
+    Returns the slope along the direction of sign · bound, and the same with the barrier.
+    """
+    direction, spare, steps, changes = search.direction, search.spare, search.steps, search.changes
+    assign_multiple(search.origin, 1.0, numbers.parameters)
+    assign_multiple(search.gradient, sign, numbers.gradient)
+    assign_multiple(direction, -sign, numbers.gradient)
+    add_barrier(wiring, numbers.parameters, sign, -tau, direction)
     depth = len(steps)
-    for age in range(known):
-        k = (newest - age) % depth
-        curvatures[k, 1] = dot(steps[k], direction) / curvatures[k, 0]
-        add_multiple(direction, -curvatures[k, 1], changes[k])
-    scale = 1.0
-    for turn in range(2 if known else 1):
-        if turn:
-            for i in range(index(len(direction))):
-                spare[i] = changes[newest, i]
-        _precondition(wiring, numbers, spare if turn else direction, sign, knobs)
+    oldest, newest = max(0, known - depth), (known - 1) % depth
+    for age in range(known - 1, oldest - 1, -1):
+        k = age % depth
+        search.shares[k] = dot(steps[k], direction) / search.curvatures[k]
+        add_multiple(direction, -search.shares[k], changes[k])
+    precondition(wiring, numbers, sign, tau, direction)
     if known:
-        scale = curvatures[newest, 0] / dot(spare, changes[newest])
-        add_multiple(direction, scale - 1.0, direction)
-    for age in range(known - 1, -1, -1):
-        k = (newest - age) % depth
-        beta = dot(changes[k], direction) / curvatures[k, 0]
-        add_multiple(direction, curvatures[k, 1] - beta, steps[k])
-    return sign * dot(numbers.gradient, direction)
+        assign_multiple(spare, 1.0, changes[newest])
+        precondition(wiring, numbers, sign, tau, spare)
+        scale = search.curvatures[newest] / dot(spare, changes[newest])
+        assign_multiple(direction, scale, direction)
+    for age in range(oldest, known):
+        k = age % depth
+        share = search.shares[k] - dot(changes[k], direction) / search.curvatures[k]
+        add_multiple(direction, share, steps[k])
+    assign_multiple(spare, 1.0, search.gradient)
+    add_barrier(wiring, numbers.parameters, sign, tau, spare)
+    return dot(search.gradient, direction), dot(spare, direction)
 
 
 @kernel
-def advance(wiring, parameters, origin, direction, step, knobs):
+def advance(wiring: Wiring, parameters: Floats, search: Search, length: float) -> None:
+    """Go `length` along the direction from the origin, and keep the bound valid."""
+    origin, direction = search.origin, search.direction
     for i in range(index(len(parameters))):
-        parameters[i] = origin[i] + step * direction[i]
+        parameters[i] = origin[i] + length * direction[i]
     for bucket in wiring.buckets:
-        balance_weights(bucket, parameters, origin, knobs)
+        if bucket.overlaps < bucket.overlaps_end:
+            balance_weights(bucket, parameters, origin, _LEAST_WEIGHT)
         for o in range(bucket.overlaps, bucket.overlaps_end):
             balance_shifts(wiring.overlaps[o], parameters)
+
+
+@kernel
+def remember(
+    wiring: Wiring, numbers: Numbers, search: Search, sign: float, tau: float, known: int
+) -> float:
+    """Record the step just taken and how it changed the gradient. Returns their product."""
+    k = known % len(search.steps)
+    step, change = search.steps[k], search.changes[k]
+    for i in range(index(len(step))):
+        step[i] = numbers.parameters[i] - search.origin[i]
+        change[i] = sign * numbers.gradient[i] - search.gradient[i]
+    add_barrier(wiring, numbers.parameters, sign, tau, change)
+    add_barrier(wiring, search.origin, sign, -tau, change)
+    search.curvatures[k] = dot(step, change)
+    return search.curvatures[k]

@@ -1,38 +1,49 @@
-from engine.bounds.kernels.jit import helper, index
+"""What makes a bound valid after any update: weights keep their signs and sum to 1; shifts cancel."""
 
-MAX_SHIFT = 1e6
+from engine.bounds.kernels.jit import helper, index
+from engine.bounds.kernels.records import Floats, Record
+
+# A larger negative weight gains next to nothing and costs precision.
+MOST_WEIGHT = 1e3
+# How much a weight may grow or shrink in one update.
+_MOST_RATIO = 2.0
 
 
 @helper
-def balance_weights(bucket, parameters, origin, knobs):
-    first, last = bucket.weights, bucket.weights + bucket.regions_end - bucket.regions
-    top = first
-    positive = 0.0
-    negative = 0.0
+def weight_span(bucket: Record) -> tuple[int, int]:
+    return bucket.weights, bucket.weights + (bucket.regions_end - bucket.regions)
+
+
+@helper
+def balance_weights(bucket: Record, parameters: Floats, origin: Floats, least: float) -> None:
+    """Keep each weight near its `origin`, on its side of 0 and at least `least` from it."""
+    first, last = weight_span(bucket)
+    positive, positives, negatives = first, 0.0, 0.0
     for i in range(first, last):
-        old = abs(origin[i])
-        sign = 1.0 if origin[i] > 0 else -1.0
-        size = min(max(sign * parameters[i], old / knobs[5], min(old, knobs[0])), old * knobs[5], max(old, knobs[1]))
+        sign, old = (1.0 if origin[i] > 0 else -1.0), abs(origin[i])
+        size = sign * parameters[i]
+        size = min(size, old * _MOST_RATIO) if size > old / _MOST_RATIO else old / _MOST_RATIO
+        size = min(max(size, least), MOST_WEIGHT)
         parameters[i] = sign * size
         if sign > 0:
-            positive += size
-            top = i
+            positive, positives = i, positives + size
         else:
-            negative += size
-    if negative:
-        parameters[top] = 1.0 + negative
+            negatives += size
+    if negatives:
+        parameters[positive] = 1.0 + negatives
     else:
         for i in range(first, last):
-            parameters[i] /= positive
+            parameters[i] /= positives
 
 
 @helper
-def balance_shifts(overlap, parameters):
-    size, members = overlap.count, overlap.members_end - overlap.members
-    last = overlap.shifts + (members - index(1)) * size
+def balance_shifts(overlap: Record, parameters: Floats) -> None:
+    """Make the last shift cancel the others, so that rounding cannot build up between them."""
+    size, others = overlap.count, overlap.members_end - overlap.members - index(1)
+    last = overlap.shifts + others * size
     for j in range(size):
         parameters[last + j] = 0.0
-    for k in range(members - index(1)):
+    for k in range(others):
         at = overlap.shifts + k * size
         for j in range(size):
             parameters[last + j] -= parameters[at + j]

@@ -1,13 +1,44 @@
 """The arithmetic of the `fixed-point` tightener: a forward pass that matches beliefs on its way."""
 
+import numpy as np
+
 from engine.bounds.kernels.elementary import exp, log
 from engine.bounds.kernels.jit import helper, index, kernel
-from engine.bounds.kernels.limits import balance_shifts, balance_weights
+from engine.bounds.kernels.limits import balance_shifts, balance_weights, weight_span
 from engine.bounds.kernels.passes import receive, root_total, send
 from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
 
-# Added to a belief before its log is taken, so that zeros give finite shifts.
-_BELIEF_FLOOR = 1e-12
+# This share of a uniform belief is mixed in before the log is taken. Zeros then give finite
+# shifts, and unlikely states do not swing the shifts about.
+_BELIEF_FLOOR = 0.05
+# Matching is unstable at smaller weights.
+_LEAST_WEIGHT = 0.03
+
+
+@helper
+def _resend(wiring: Wiring, numbers: Numbers, region: Record) -> None:
+    """Send the region's message again, and let its parent's belief follow the change.
+
+    The backward message is held fixed, so that belief is multiplied by exp(Δm / w).
+    """
+    returns, messages = numbers.returns, numbers.messages
+    first, last, weight = (
+        region.message,
+        region.message + region.width,
+        numbers.parameters[region.weight],
+    )
+    for j in range(first, last):
+        returns[j] = log(returns[j]) - messages[j] / weight if returns[j] > 0 else -np.inf
+    send(wiring, numbers, region)
+    peak, total = -np.inf, 0.0
+    for j in range(first, last):
+        returns[j] = returns[j] + messages[j] / weight if returns[j] > -np.inf else -np.inf
+        peak = max(peak, returns[j])
+    for j in range(first, last):
+        returns[j] = exp(returns[j] - peak) if returns[j] - peak > -300.0 else 0.0
+        total += returns[j]
+    for j in range(first, last):
+        returns[j] /= max(total, 1.0)
 
 
 @helper
@@ -17,12 +48,11 @@ def _match(wiring: Wiring, numbers: Numbers, overlap: Record, step: float) -> No
     size, members = overlap.count, overlap.members_end - overlap.members
     total, crowd = 0.0, index(1)
     for k in range(members):
-        member = wiring.members[overlap.members + k]
-        region = wiring.regions[member.region]
+        region = wiring.regions[wiring.members[overlap.members + k].region]
         total += parameters[region.weight]
         crowd = max(crowd, region.links_end - region.shifts)
     for i in range(overlap.shifts, overlap.shifts + members * size):
-        logs[i] = log(logs[i] + _BELIEF_FLOOR)
+        logs[i] = log(logs[i] + _BELIEF_FLOOR / size)
     # A region's overlaps are matched at once and would overshoot together, so they share the step.
     step /= crowd
     for j in range(overlap.shifts, overlap.shifts + size):
@@ -36,32 +66,32 @@ def _match(wiring: Wiring, numbers: Numbers, overlap: Record, step: float) -> No
 
 
 @helper
-def _reweigh(bucket: Record, numbers: Numbers, origin: Floats, step: float, knobs: Floats) -> None:
+def _reweigh(bucket: Record, numbers: Numbers, origin: Floats, step: float) -> None:
     """An exponentiated gradient step, which moves weight by the regions' entropies."""
     parameters, entropies = numbers.parameters, numbers.gradient
-    first, last = bucket.weights, bucket.weights + bucket.regions_end - bucket.regions
+    first, last = weight_span(bucket)
     mean = 0.0
     for i in range(first, last):
         mean += parameters[i] * entropies[i]
     for i in range(first, last):
         parameters[i] *= exp(min(max(step * (mean - entropies[i]), -1.0), 1.0))
-    balance_weights(bucket, parameters, origin, knobs)
+    balance_weights(bucket, parameters, origin, _LEAST_WEIGHT)
 
 
 @kernel
 def matching_pass(
-    wiring: Wiring, numbers: Numbers, origin: Floats, shift_step: float, weight_step: float, knobs: Floats
+    wiring: Wiring, numbers: Numbers, origin: Floats, shift_step: float, weight_step: float
 ) -> tuple[float, float]:
-    """Like `forward`, but each split bucket is matched first, on the last backward pass's beliefs."""
+    """Like `forward`, but each split bucket is matched first. It follows a backward pass."""
     for bucket in wiring.buckets:
-        for sweep in range(2 if bucket.overlaps < bucket.overlaps_end else 1, 0, -1):
+        if bucket.overlaps < bucket.overlaps_end:
             for r in range(bucket.regions, bucket.regions_end):
                 region = wiring.regions[r]
-                send(wiring, numbers, region)
-                if sweep == 2:
-                    receive(wiring, numbers, region, region.shifts)
-            if sweep == 2:
-                for o in range(bucket.overlaps, bucket.overlaps_end):
-                    _match(wiring, numbers, wiring.overlaps[o], shift_step)
-                _reweigh(bucket, numbers, origin, weight_step, knobs)
+                _resend(wiring, numbers, region)
+                receive(wiring, numbers, region, region.shifts)
+            for o in range(bucket.overlaps, bucket.overlaps_end):
+                _match(wiring, numbers, wiring.overlaps[o], shift_step)
+            _reweigh(bucket, numbers, origin, weight_step)
+        for r in range(bucket.regions, bucket.regions_end):
+            send(wiring, numbers, wiring.regions[r])
     return root_total(wiring, numbers)

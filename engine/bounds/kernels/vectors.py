@@ -19,6 +19,12 @@ def add_multiple(target: Floats, factor: float, source: Floats) -> None:
         target[i] += factor * source[i]
 
 
+@helper
+def assign_multiple(target: Floats, factor: float, source: Floats) -> None:
+    for i in range(index(len(target))):
+        target[i] = factor * source[i]
+
+
 @kernel
 def largest_magnitude(values: Floats) -> float:
     return largest(values)
