@@ -1,0 +1,78 @@
+"""Set Bucketscope up in `.venv` and run it. Needs nothing but Python.
+
+python bootstrap.py serve [ARGUMENTS]   open the app (any other command works the same way)
+python bootstrap.py test [ARGUMENTS]    lint, check types, and run the tests
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+def python(*arguments: str, cwd: Path | None = ROOT) -> None:
+    subprocess.run([PYTHON, *arguments], cwd=cwd, check=True)
+
+
+def install(target: str) -> None:
+    """Install `target`, unless that was done here since `pyproject.toml` last changed."""
+    recipe = f"{ROOT} {target}".encode() + (ROOT / "pyproject.toml").read_bytes()
+    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
+    if not stamp.exists():
+        print(f"Installing into {ENVIRONMENT}. This takes a minute, once.", file=sys.stderr)
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+        python("-m", "pip", "install", "--quiet", "--editable", target)
+        stamp.touch()
+
+
+def install_browser() -> None:
+    """The system's Chromium if there is one or it can be had, and otherwise Playwright's."""
+    if not any(map(shutil.which, BROWSERS)) and _is_root_on_debian():
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True)
+    if not any(map(shutil.which, BROWSERS)):
+        python("-m", "playwright", "install", "--with-deps", "chromium")
+
+
+def _is_root_on_debian() -> bool:
+    # Ubuntu has apt-get too, but its chromium package is only a pointer to a snap.
+    release = Path("/etc/os-release")
+    return release.exists() and "ID=debian" in release.read_text().split() and os.geteuid() == 0
+
+
+def test(arguments: list[str]) -> None:
+    install(".[test]")
+    install_browser()
+    python("-m", "ruff", "check", ".")
+    python("-m", "ruff", "format", "--check", ".")
+    python("-m", "mypy")
+    python("-m", "pytest", "--numprocesses=2", *arguments)
+
+
+def main(arguments: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Bucketscope needs Python 3.11 or later.")
+    if not arguments:
+        sys.exit(__doc__)
+    if arguments[0] == "test":
+        test(arguments[1:])
+    else:
+        install(".")
+        python("-m", "explorer.cli", *arguments, cwd=None)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.returncode)
+    except KeyboardInterrupt:
+        sys.exit(130)

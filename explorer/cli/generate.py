@@ -1,0 +1,42 @@
+"""Write a random grid model as a UAI file."""
+
+import argparse
+import re
+from dataclasses import fields
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.formats.files import write_model
+from engine.model.generators import GRID_KINDS, GridSpec, generate_grid
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    default = GridSpec()
+    parser.add_argument("kind", metavar="KIND", help=", ".join(GRID_KINDS))
+    parser.add_argument("--size", required=True, metavar="ROWSxCOLUMNS", help="such as 10x10")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE")
+    for name, described in {
+        "seed": "the same seed gives the same model",
+        "coupling": "the largest strength of an edge",
+        "field": "the largest strength of a variable's own factor",
+        "states": "states per variable, for potts and random",
+        "zeros": "the share of edge entries that are zero",
+    }.items():
+        value = getattr(default, name)
+        parser.add_argument(
+            f"--{name}", type=type(value), default=value, help=f"{described} (default: {value})"
+        )
+    parser.add_argument("--attractive", action="store_true", help="no negative couplings")
+    parser.add_argument("--torus", action="store_true", help="join opposite sides")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    size = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", arguments.size)
+    if size is None:
+        raise InputError(f"Write the size as ROWSxCOLUMNS, such as 10x10, not {arguments.size!r}.")
+    given = vars(arguments) | {"rows": int(size[1]), "columns": int(size[2])}
+    model = generate_grid(GridSpec(**{field.name: given[field.name] for field in fields(GridSpec)}))
+    write_model(model, arguments.output)
+    print(
+        f"Wrote {len(model.domains):,} variables and {len(model.factors):,} factors to {arguments.output}."
+    )

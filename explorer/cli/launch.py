@@ -1,0 +1,27 @@
+"""Open the explorer in a browser."""
+
+import argparse
+
+from explorer.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_model(parser, optional=True)
+    parser.add_argument("--port", type=int, metavar="N", help="default: 5006, or a free one")
+    parser.add_argument(
+        "--address", default="127.0.0.1", help="default: %(default)s, this machine only"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the URL")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    # Panel takes a second to import, which the other commands should not pay.
+    from explorer.cli.serve import serve
+
+    serve(
+        arguments.model,
+        arguments.evidence,
+        arguments.port,
+        arguments.address,
+        open_browser=not arguments.no_browser,
+    )

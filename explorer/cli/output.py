@@ -1,0 +1,67 @@
+"""What commands print: results to standard output, progress to a terminal's standard error."""
+
+import json
+import math
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from typing import Any, Self
+
+from engine.bounds.side import Side
+from engine.formats.files import Loaded
+
+
+def report(loaded: Loaded, as_json: bool, fields: Mapping[str, Any], lines: Sequence[str]) -> None:
+    """Print `fields` as JSON or `lines` as text, and say which evidence was applied."""
+    observed = len(loaded.model.evidence)
+    if as_json:
+        about = {"evidence": loaded.evidence_file, "observed": observed, "notes": loaded.notes}
+        strict = {key: _strict(value) for key, value in fields.items()}
+        print(json.dumps(strict | about, allow_nan=False))
+        return
+    print(*lines, sep="\n")
+    if loaded.evidence_file is not None:
+        print(f"Applied the evidence in {loaded.evidence_file}: {observed:,} observed variable(s).")
+    for note in loaded.notes:
+        print(note)
+
+
+def format_bound(value: float, side: Side) -> str:
+    """Ten digits, rounded outwards so that what is printed is still a bound."""
+    if math.isinf(value):
+        return str(value)
+    rounding = ROUND_CEILING if side is Side.UPPER else ROUND_FLOOR
+    return f"{Context(prec=10, rounding=rounding).plus(Decimal(value)):g}"
+
+
+def _strict(value: Any) -> Any:
+    return str(value) if isinstance(value, float) and math.isinf(value) else value
+
+
+class Progress:
+    """One line that is rewritten a few times a second, and wiped at the end."""
+
+    def __init__(self) -> None:
+        self._next = 0.0 if sys.stderr.isatty() else math.inf
+        self._width = 0
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() >= self._next
+
+    def show(self, text: str) -> None:
+        if self.due:
+            self._write(text)
+            self._next = time.monotonic() + 0.1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            self._write("")
+
+    def _write(self, text: str) -> None:
+        print(text.ljust(self._width), end="\r", file=sys.stderr, flush=True)
+        self._width = len(text)
