@@ -1,0 +1,3 @@
+from explorer.pages.app import create_app
+
+create_app().servable()

@@ -1,0 +1,44 @@
+"""The examples that ship with the app, from `examples/index.toml` in the assets."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+from engine.formats.files import File, parse_files
+from engine.model.generators import GridSpec, generate_grid
+from explorer.state.request import LECTURE, Request
+from explorer.state.sources import Subject
+
+_FOLDER = files("bucketscope_assets") / "examples"
+
+
+@dataclass(frozen=True)
+class Example:
+    """A model, the settings that show it well, and what to look for."""
+
+    title: str
+    about: str
+    request: Request
+
+
+def _load(entry: dict[str, Any]) -> Subject:
+    if "grid" in entry:
+        return Subject(entry["title"], generate_grid(GridSpec(**entry["grid"])))
+    model = parse_files(
+        *(File(name, (_FOLDER / name).read_bytes()) for name in entry["files"])
+    ).model
+    return Subject(entry["title"], replace(model, names=entry.get("names", ())))
+
+
+def _example(entry: dict[str, Any]) -> Example:
+    settings = replace(LECTURE, **entry.get("settings", {}))
+    request = Request(partial(_load, entry), settings, entry.get("own_order"))
+    return Example(entry["title"], entry["about"], request)
+
+
+# The page opens on the first.
+EXAMPLES = tuple(
+    map(_example, tomllib.loads((_FOLDER / "index.toml").read_text(encoding="utf-8"))["example"])
+)

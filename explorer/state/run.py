@@ -1,0 +1,88 @@
+"""One run as the page knows it: its growing trace, and indexes for getting about in it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import count
+
+from engine.run.steps import Kind, Step
+from engine.run.trace import Trace
+from engine.structure.joingraph import Change, Region
+from explorer.state.jobs import Begun
+
+
+class Unit(StrEnum):
+    """How far one press goes: to every step, to each move, or to the end of each bucket."""
+
+    ROUND = "round"
+    MOVE = "move"
+    BUCKET = "bucket"
+
+
+class Run:
+    """`regions` holds every region that ever existed, and `slots` its place in its bucket's row.
+
+    `exact` is ln Z once it is known; `no_exact` says why it never will be.
+    """
+
+    def __init__(self, begun: Begun) -> None:
+        self.subject, self.sketch = begun.subject, begun.sketch
+        self.model, self.settings = begun.subject.model, begun.settings
+        self.trace = Trace(self.model, self.settings)
+        self.exact: float | None = None
+        self.no_exact: str | None = None
+        self.indices: dict[Kind, list[int]] = {kind: [] for kind in Kind}
+        self.regions: dict[int, Region] = {}
+        self.slots: dict[int, int] = {}
+        self.row_lengths: dict[int, int] = defaultdict(int)
+        self._taken: dict[int, set[int]] = defaultdict(set)
+        self.extend([begun.step])
+
+    @property
+    def last(self) -> int:
+        return len(self.trace) - 1
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.indices[Kind.END])
+
+    @property
+    def opening(self) -> int:
+        """The first interesting step: the first choice, or the start if there is none."""
+        return next(iter(self.indices[Kind.SELECT]), 0)
+
+    def extend(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            self.indices[step.kind].append(len(self.trace))
+            self.trace.extend([step])
+            if step.change is not None:
+                self._place(step.change)
+
+    def stop_from(self, index: int, unit: Unit, presses: int) -> int:
+        """Where `presses` lead from `index`; negative ones go back. Both ends are always stops."""
+        if unit is Unit.ROUND:
+            return min(max(index + presses, 0), self.last)
+        stops = self.indices[Kind.MOVE if unit is Unit.MOVE else Kind.SETTLE]
+        nearest = bisect_right(stops, index) - 1 if presses > 0 else bisect_left(stops, index)
+        if (rank := nearest + presses) < 0:
+            return 0
+        return stops[rank] if rank < len(stops) else self.last
+
+    def _place(self, change: Change) -> None:
+        """A new region takes the slot of the first that it absorbs, or else the first free one."""
+        inherited: dict[int, int] = {}
+        for region, absorber in zip(change.removed, change.absorbers, strict=True):
+            if inherited.setdefault(absorber, self.slots[region.id]) != self.slots[region.id]:
+                self._taken[region.bucket].remove(self.slots[region.id])
+        for region in change.added:
+            taken = self._taken[region.bucket]
+            slot = inherited.get(region.id)
+            if slot is None:
+                length = self.row_lengths[region.bucket]
+                slot = (
+                    length if len(taken) == length else next(s for s in count() if s not in taken)
+                )
+                self.row_lengths[region.bucket] = max(length, slot + 1)
+            taken.add(slot)
+            self.regions[region.id], self.slots[region.id] = region, slot

@@ -1,0 +1,140 @@
+"""Both bounds against the rounds, beside the exact value. What lies ahead of the step is veiled."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from bokeh.events import Tap
+from bokeh.models import BasicTicker, ColumnDataSource, HoverTool, Range1d
+
+from explorer.state.frame import Frame
+from explorer.state.run import Run
+from explorer.views.canvas import FONT, bare_figure, watch_size
+from explorer.views.curves import curves, move_marks, step_at_round, value_range
+from explorer.views.palette import Palette
+from explorer.views.readout import exact_text
+from explorer.views.tags import Html, heading, key, tag
+
+_MARKERS = {"upper": "inverted_triangle", "lower": "triangle"}
+
+
+def bounds_heading(frame: Frame) -> Html:
+    run, step = frame.run, frame.step
+    sides = (
+        tag("span", f"{sign} {side}", " is −∞, off the chart" * (value == -math.inf), class_=side)
+        for sign, side, value in (("▼", "upper", step.upper), ("▲", "lower", step.lower))
+    )
+    if run.no_exact is not None:
+        exact = f"No exact value. {run.no_exact}"
+    else:
+        exact = key("line exact", f"exact {exact_text(run)}")
+    return heading("Bounds", *sides, "╵ move", exact)
+
+
+class BoundsPlot:
+    """The curves are sent when the run grows. A step moves only the cursor and the veil."""
+
+    def __init__(self, name: str, on_seek: Callable[[int], None]) -> None:
+        self._on_seek = on_seek
+        self._run: Run | None = None
+        self._drawn: tuple[Any, ...] = ()
+        self._palette: Palette | None = None
+        self._x, self._y = Range1d(0, 1), Range1d(0, 1)
+        self._usual = (0.0, 1.0)
+        self._curves = ColumnDataSource(
+            {"round": [], "upper": [], "lower": []}, name=f"{name} curves"
+        )
+        self._moves = ColumnDataSource({"round": []})
+        self._exact = ColumnDataSource({"exact": []}, name=f"{name} exact")
+        self._cursor = ColumnDataSource(
+            {"round": [], "end": [], "upper": [], "lower": []}, name=f"{name} cursor"
+        )
+        plot = self.figure = bare_figure(
+            name,
+            x_range=self._x,
+            y_range=self._y,
+            x_axis_label="rounds of tightening",
+            y_axis_label="ln Z, nats",
+            tools="",
+            min_border_top=4,
+            min_border_right=16,
+        )
+        plot.extra_y_ranges = {"unit": Range1d(0, 1)}
+        plot.xaxis.ticker = BasicTicker(min_interval=1, num_minor_ticks=0)
+        plot.yaxis.ticker = BasicTicker(desired_num_ticks=4, num_minor_ticks=0)
+        plot.xgrid.visible = False
+        lines = {
+            side: plot.line("round", side, line_width=2.2, source=self._curves) for side in _MARKERS
+        }
+        ticks = plot.segment("round", 0, "round", 0.06, y_range_name="unit", source=self._moves)
+        self._veil = plot.vstrip(
+            "round", "end", line_color=None, fill_alpha=0.68, source=self._cursor
+        )
+        exact = plot.hspan("exact", line_dash="dashed", line_width=1.3, source=self._exact)
+        cursor = plot.vspan("round", line_width=1.5, source=self._cursor)
+        self._coloured = [*lines.items(), ("chosen", ticks), ("exact", exact), ("current", cursor)]
+        self._heads = {
+            side: plot.scatter(
+                "round", side, marker=marker, size=11, line_color=None, source=self._cursor
+            )
+            for side, marker in _MARKERS.items()
+        }
+        tips = [("round", "@round"), ("upper", "@upper{0.000}"), ("lower", "@lower{0.000}")]
+        plot.add_tools(
+            HoverTool(renderers=list(lines.values()), tooltips=tips, line_policy="nearest")
+        )
+        plot.on_event(Tap, self._tapped)
+        watch_size(plot, self._resized)
+
+    def show(self, frame: Frame, palette: Palette) -> None:
+        run, step = frame.run, frame.step
+        if palette is not self._palette:
+            self._paint(palette)
+        end = max(run.trace[-1].rounds, 1)
+        if (drawn := (run, run.last, run.exact)) != self._drawn:
+            self._run, self._drawn, self._usual = run, drawn, value_range(run, run.opening)
+            self._curves.data = dict(curves(run))
+            self._moves.data = {"round": move_marks(run)}
+            self._exact.data = {"exact": _finite(run.exact)}
+            self._x.update(start=-0.01 * end, end=1.01 * end)
+        # The first rounds are far looser than the rest, so the axis makes room only while on them.
+        low, high = self._usual if frame.index >= run.opening else value_range(run, 0)
+        self._y.update(start=low, end=high)
+        self._cursor.data = {
+            "round": [step.rounds],
+            "end": [1.01 * end],
+            "upper": _finite(step.upper),
+            "lower": _finite(step.lower),
+        }
+
+    def _paint(self, palette: Palette) -> None:
+        self._palette = palette
+        for role, renderer in self._coloured:
+            renderer.glyph.line_color = getattr(palette, role)
+        for side, renderer in self._heads.items():
+            renderer.glyph.fill_color = getattr(palette, side)
+        self._veil.glyph.fill_color = palette.paper
+        self.figure.ygrid.update(grid_line_color=palette.faint, grid_line_alpha=0.6)
+        self.figure.axis.update(
+            axis_line_color=palette.faint,
+            major_tick_line_color=palette.faint,
+            major_label_text_color=palette.muted,
+            major_label_text_font=FONT,
+            axis_label_text_color=palette.muted,
+            axis_label_text_font=FONT,
+            axis_label_text_font_style="normal",
+            axis_label_standoff=2,
+        )
+
+    def _resized(self, width: int, height: int) -> None:
+        size = "15px" if width > 1100 else "11px"
+        self.figure.axis.update(major_label_text_font_size=size, axis_label_text_font_size=size)
+
+    def _tapped(self, event: Any) -> None:
+        if self._run is not None:
+            self._on_seek(step_at_round(self._run, round(event.x)))
+
+
+def _finite(value: float | None) -> np.ndarray:
+    return np.array([value if value is not None and math.isfinite(value) else np.nan])

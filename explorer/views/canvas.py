@@ -1,0 +1,140 @@
+"""The Bokeh figure that shows a scene. Its sources live as long as the page does."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from bokeh.events import Tap
+from bokeh.models import ColumnDataSource, HoverTool, Range1d
+from bokeh.plotting import figure
+
+from explorer.state.frame import Selection
+from explorer.views.scene import Box, Label, Line, Mark, Scene, Size, Spot
+
+FONT = "Roboto, sans-serif"
+# The height of a picture on a 1280×720 screen.
+_SMALL_HEIGHT = 350
+_ROWS = {
+    "overview": Box,
+    "lines": Line,
+    "boxes": Box,
+    "marks": Mark,
+    "labels": Label,
+    "spots": Spot,
+}
+
+
+def bare_figure(name: str, **options: Any) -> figure:
+    """A figure that fills its card and lets the card's colour through."""
+    return figure(
+        name=name,
+        sizing_mode="stretch_both",
+        toolbar_location=None,
+        background_fill_alpha=0,
+        border_fill_alpha=0,
+        outline_line_alpha=0,
+        **options,
+    )
+
+
+def watch_size(plot: figure, on_resize: Callable[[int, int], None]) -> None:
+    size = {"inner_width": 0, "inner_height": 0}
+
+    def resized(attribute: str, old: int, new: int) -> None:
+        size[attribute] = new
+        if all(size.values()):
+            on_resize(*size.values())
+
+    for attribute in size:
+        plot.on_change(attribute, resized)
+
+
+class Canvas:
+    """One data unit is one pixel, so a scene can tell whether its labels fit."""
+
+    def __init__(
+        self, name: str, on_select: Callable[[Selection], None], on_resize: Callable[[], None]
+    ) -> None:
+        self.size = Size(400, _SMALL_HEIGHT)
+        self._scene = Scene()
+        self._on_select, self._on_resize = on_select, on_resize
+        self._x, self._y = Range1d(0, self.size.width), Range1d(self.size.height, 0)
+        self._sources = {
+            layer: ColumnDataSource(_columns(row, []), name=f"{name} {layer}")
+            for layer, row in _ROWS.items()
+        }
+        self.figure = bare_figure(
+            name,
+            x_range=self._x,
+            y_range=self._y,
+            x_axis_type=None,
+            y_axis_type=None,
+            tools="",
+            min_border=0,
+        )
+        self._add_glyphs()
+        self.figure.on_event(Tap, self._tapped)
+        watch_size(self.figure, self._resized)
+
+    def show(self, scene: Scene) -> None:
+        """Send the layers that differ from those on screen."""
+        for layer, row in _ROWS.items():
+            if (rows := getattr(scene, layer)) != getattr(self._scene, layer):
+                self._sources[layer].data = _columns(row, rows)
+        self._scene = scene
+
+    def _add_glyphs(self) -> None:
+        plot, sources = self.figure, self._sources
+        area: dict[str, Any] = {"x": "x", "y": "y", "width": "width", "height": "height"}
+        paint: dict[str, Any] = {
+            "fill_color": "fill",
+            "line_color": "stroke",
+            "line_width": "stroke_width",
+            "line_dash": "dash",
+        }
+        plot.rect(**area, **paint, source=sources["overview"])
+        plot.segment(
+            *Line._fields[:4],
+            line_color="colour",
+            line_width="width",
+            line_dash="dash",
+            source=sources["lines"],
+        )
+        plot.rect(**area, **paint, border_radius=4, source=sources["boxes"])
+        plot.scatter(
+            "x", "y", size="size", marker="shape", angle="angle", **paint, source=sources["marks"]
+        )
+        plot.text(
+            "x",
+            "y",
+            text="text",
+            text_color="colour",
+            text_font={"value": FONT},
+            text_font_size="size",
+            text_font_style="style",
+            text_align="align",
+            text_baseline="middle",
+            text_line_height=1.0,
+            source=sources["labels"],
+        )
+        spots = plot.rect(**area, fill_color=None, line_color=None, source=sources["spots"])
+        tip = '<div style="max-width: 22em; white-space: pre-line">@tip</div>'
+        plot.add_tools(HoverTool(renderers=[spots], tooltips=tip))
+
+    def _tapped(self, event: Any) -> None:
+        self._on_select(self._scene.selection_at(event.x, event.y))
+
+    def _resized(self, width: int, height: int) -> None:
+        zoom = min(max((height / _SMALL_HEIGHT) ** 0.6, 1.0), 2.0)
+        self.size = Size(max(width, 120), max(height, 120), zoom)
+        self._x.end, self._y.start = self.size.width, self.size.height
+        self._on_resize()
+
+
+def _columns(row: Any, rows: Sequence[tuple[Any, ...]]) -> dict[str, Any]:
+    """Numbers go as arrays, which Bokeh neither checks nor encodes one by one."""
+    columns = zip(*rows, strict=True) if rows else [()] * len(row._fields)
+    return {
+        name: list(column) if kind is str else np.array(column, dtype=np.float32)
+        for (name, kind), column in zip(row.__annotations__.items(), columns, strict=True)
+    }

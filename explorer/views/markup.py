@@ -1,0 +1,26 @@
+"""The component that shows a view made of HTML."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+
+from explorer.state.frame import Selection
+
+
+class Markup(JSComponent):
+    """Unlike Panel's HTML pane, it changes its content without laying out the page again."""
+
+    html = param.String()
+
+    _esm = "markup.js"
+    _stylesheets: ClassVar = ["markup.css"]
+
+    def __init__(self, on_select: Callable[[Selection], None] | None = None, **params: Any) -> None:
+        super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
+        self._on_select = on_select
+
+    def _handle_msg(self, data: dict[str, int]) -> None:
+        if self._on_select is not None:
+            self._on_select(Selection(data.get("variable"), data.get("region")))

@@ -1,0 +1,164 @@
+"""The model itself: its couplings, and each variable's part in the step."""
+
+import math
+
+import numpy as np
+
+from explorer.state.frame import Frame
+from explorer.state.sketch import Coupling, Tie
+from explorer.views.candidates import shares
+from explorer.views.model_window import OVERVIEW_HEIGHT, Window, model_window
+from explorer.views.palette import Palette
+from explorer.views.scene import Box, Label, Mark, Point, Scene, Size, Spot, characters, pixels
+from explorer.views.tags import Html, heading, key, tag
+from explorer.views.words import counted, obstacle_text, score_text, shorten
+
+# The overview has at most this many cells a side.
+_CELLS = 20
+
+
+def model_heading(frame: Frame) -> Html:
+    ties = frame.run.sketch.ties
+    edges = (key(f"line {tie}", tie) for tie in Tie if tie in ties and tie is not Tie.UNSIGNED)
+    return heading("Model", *edges, "width: strength" * (len(ties) < 3))
+
+
+def model_legend(frame: Frame) -> Html:
+    keys = [
+        key("current", "current"),
+        key("candidate", "candidate"),
+        key("choice", "chosen"),
+        key("split", "split"),
+        key("eliminated", "eliminated"),
+        *[key("observed", "observed")] * bool(frame.run.model.evidence),
+    ]
+    return tag("header", *(tag("span", entry) for entry in keys), class_="legend")
+
+
+def model_scene(frame: Frame, size: Size, palette: Palette) -> Scene:
+    return _Drawing(frame, size, palette).scene
+
+
+class _Drawing:
+    def __init__(self, frame: Frame, size: Size, palette: Palette) -> None:
+        self.frame, self.size, self.palette, self.scene = frame, size, palette, Scene()
+        self.window: Window = model_window(frame, size)
+        self.settled, scored = frame.settled, frame.scored
+        # Each variable's best candidate, which comes first, and its share of the top score.
+        self.candidates = {
+            v: (candidate, share)
+            for candidate, share in reversed([*zip(scored.candidates, shares(scored), strict=True)])
+            for v in frame.involved(candidate)
+        }
+        self.chosen = frame.involved(scored.chosen) if scored.chosen else set()
+        longest = max((len(frame.names[v]) for v in self.window.places), default=1)
+        self.font = min(max(3.3 * self.window.radius / longest, 9), 13 * size.zoom)
+        for v in self.window.places:
+            self._edges(v)
+            self._node(v)
+        if self.window.caption:
+            self._overview()
+
+    def _eliminated(self, v: int) -> bool:
+        return self.frame.graph.position.get(v, math.inf) < self.settled
+
+    def _edges(self, v: int) -> None:
+        places, grid = self.window.places, self.frame.run.model.grid
+        x, y = places[v]
+        for u, coupling in self.frame.run.sketch.couplings[v].items():
+            end: Point | None = places[u] if u in places and u > v else None
+            if grid:
+                down, across = (b - a for a, b in zip(grid.cells[v], grid.cells[u], strict=True))
+                wraps = abs(down) + abs(across) > 1
+                if wraps or u not in places:
+                    stub = self.window.pitch * 0.62 / (abs(down) + abs(across)) * (-1) ** wraps
+                    end = (x + across * stub, y + down * stub)
+            if end is not None:
+                faded = self._eliminated(v) or self._eliminated(u)
+                self._edge([(x, y), end], coupling, faded)
+
+    def _edge(self, ends: list[Point], coupling: Coupling, faded: bool) -> None:
+        palette = self.palette
+        colour, dash = {
+            Tie.ATTRACTIVE: (palette.attractive, "solid"),
+            Tie.REPULSIVE: (palette.repulsive, "5 2"),
+            Tie.UNSIGNED: (palette.tint(palette.muted, 0.7), "solid"),
+            Tie.ZEROS: (palette.tint(palette.ink, 0.7), "2 3"),
+        }[coupling.tie]
+        share = coupling.strength / self.frame.run.sketch.strongest
+        if coupling.tie is Tie.ZEROS:
+            share = 0.3
+        width = 0.8 + share * self.window.radius * (0.4 if self.window.pitch else 0.25)
+        self.scene.path(ends, palette.tint(colour, 0.35) if faded else colour, width, dash)
+
+    def _node(self, v: int) -> None:
+        frame, palette, scene = self.frame, self.palette, self.scene
+        (x, y), diameter = self.window.places[v], 2 * self.window.radius
+        model = frame.run.model
+        fill, stroke, ink, width, shape = palette.paper, palette.muted, palette.ink, 1.2, "circle"
+        tip = [f"{frame.names[v]}, {counted(model.domains[v], 'state')}"]
+        pieces = 0
+        if v in frame.graph.position:
+            pieces = len(frame.graph.bucket(v))
+            tip.append(f"bucket {frame.graph.position[v] + 1:,}: {counted(pieces, 'mini-bucket')}")
+        else:
+            fill, shape, diameter = palette.faint, "square", 0.9 * diameter
+            tip.append(f"observed in state {model.evidence.get(v, 0)}")
+        if v == frame.current:
+            fill, stroke, ink, width = palette.current, palette.current, palette.paper, 3
+        elif v in self.candidates:
+            candidate, share = self.candidates[v]
+            fill, stroke = palette.tint(palette.chosen, 0.08 + 0.45 * share), palette.chosen
+            tip.append(f"candidate: {score_text(frame, candidate)}")
+            if candidate.obstacle is not None:
+                tip.append(obstacle_text(frame, candidate))
+        elif self._eliminated(v):
+            fill, ink = palette.tint(palette.faint, 0.7), palette.muted
+            stroke = palette.muted if pieces > 1 else fill
+            tip.append("eliminated")
+        if v in frame.selected_variables:
+            halo = palette.selected
+            scene.marks.append(Mark(x, y, 1.42 * diameter, halo, halo, shape=shape))
+        if v in self.chosen:
+            scene.marks.append(Mark(x, y, 1.15 * diameter + 3, palette.paper, palette.chosen, 2.2))
+        dash = "3 2" if pieces > 1 else "solid"
+        scene.marks.append(Mark(x, y, diameter, fill, stroke, width, dash, shape))
+        name = shorten(frame.names[v], characters(diameter + 1, self.font))
+        style = "bold" if v == frame.current or v in self.chosen else "normal"
+        scene.labels.append(Label(x, y, name, ink, pixels(self.font), style))
+        scene.spots.append(Spot(x, y, diameter, diameter, "\n".join(tip), variable=v))
+
+    def _overview(self) -> None:
+        """The whole model in coarse cells, with the window and the step's variables on top."""
+        frame, palette, scene = self.frame, self.palette, self.scene
+        height = (OVERVIEW_HEIGHT - 8) * self.size.zoom
+        places, grid = frame.run.sketch.places, frame.run.model.grid
+        aspect = min(max(grid.columns / grid.rows, 0.5), 2.5) if grid else 2.0
+        extent = np.array([height * aspect, height])
+        corner = np.array([self.size.width - extent[0] - 12, 3])
+        counts = np.minimum((grid.columns, grid.rows) if grid else _CELLS, (_CELLS, _CELLS))
+        cells = np.minimum(places * counts, counts - 1).astype(int)
+        gone = np.zeros(len(places))
+        gone[list(frame.graph.order[: self.settled])] = 1
+        found, cell_of = np.unique(cells @ (counts[1], 1), return_inverse=True)
+        mostly_gone = np.bincount(cell_of, gone) > np.bincount(cell_of) / 2
+        cell = extent / counts
+        centres = corner + (np.column_stack(np.divmod(found, counts[1])) + 0.5) * cell
+        shades = (palette.tint(palette.muted, 0.6), palette.tint(palette.faint, 0.7))
+        scene.overview += (
+            Box(x, y, *cell.tolist(), shades[is_gone], shades[is_gone], 0)
+            for (x, y), is_gone in zip(centres.tolist(), mostly_gone.tolist(), strict=True)
+        )
+        at = corner + cell / 2 + places * (extent - cell)
+        if grid:
+            shown = at[list(self.window.places)]
+            low, high = shown.min(0) - 2, shown.max(0) + 2
+            scene.boxes.append(Box(*(low + high) / 2, *(high - low), "#00000000", palette.ink, 1.3))
+        dots = dict.fromkeys(self.candidates, palette.chosen)
+        dots |= dict.fromkeys(frame.selected_variables, palette.selected)
+        dots |= {} if frame.current is None else {frame.current: palette.current}
+        scene.marks += (Mark(*at[v], 6, colour, palette.paper, 0.6) for v, colour in dots.items())
+        font = pixels(11 * self.size.zoom)
+        scene.labels.append(
+            Label(9, height / 2, self.window.caption, palette.muted, font, align="left")
+        )

@@ -1,0 +1,50 @@
+"""The run's name, and its numbers at the step."""
+
+import math
+
+from engine.sizes import format_size
+from explorer.state.frame import Frame
+from explorer.state.run import Run
+from explorer.views.tags import Html, tag
+from explorer.views.words import amount, number
+
+
+def readout_html(frame: Frame) -> Html:
+    run, step, settings = frame.run, frame.step, frame.run.settings
+    order = run.trace.order
+    about = (
+        f" · i-bound {settings.ibound} · {settings.strategy} · {order.name} order, "
+        f"width {order.width} · {settings.tightener}"
+    )
+    gap = round(step.upper - step.lower, 9) if step.upper > step.lower else 0.0
+    return tag(
+        "div",
+        tag(
+            "span",
+            tag("b", run.subject.title),
+            about,
+            class_="about",
+            title=run.subject.title + about,
+        ),
+        tag(
+            "span",
+            tag("b", number(step.lower), class_="lower", title="Lower bound"),
+            " ≤ ln Z ≤ ",
+            tag("b", number(step.upper), class_="upper", title="Upper bound"),
+            class_="interval",
+        ),
+        _figure("gap", amount(gap), "Upper bound minus lower bound, in nats"),
+        _figure("exact", exact_text(run), run.no_exact or "ln Z by exact bucket elimination"),
+        _figure("memory", format_size(step.memory), f"{step.entries:,} table entries"),
+        class_="readout",
+    )
+
+
+def exact_text(run: Run) -> str:
+    if run.exact is not None:
+        return number(run.exact) + " (Z = 0)" * (run.exact == -math.inf)
+    return "computing…" if run.no_exact is None else "not computed"
+
+
+def _figure(name: str, value: str, tip: str) -> Html:
+    return tag("span", f"{name} ", tag("b", value), class_=f"figure {name}", title=tip)

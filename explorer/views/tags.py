@@ -1,0 +1,47 @@
+"""HTML in which text is always escaped, so that names from files stay text."""
+
+from collections.abc import Iterable
+from html import escape
+
+from explorer.state.frame import Selection
+
+
+class Html(str):
+    """A string that is markup already."""
+
+
+def tag(name: str, *children: str, **attributes: object) -> Html:
+    """`class_` gives `class`, and `data_x` gives `data-x`. An attribute that is None is left out."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Html(f"<{name}{written}>{join(children)}</{name}>")
+
+
+def join(children: Iterable[str]) -> Html:
+    return Html("".join(child if isinstance(child, Html) else escape(child) for child in children))
+
+
+def classes(**present: object) -> str:
+    return " ".join(name for name, wanted in present.items() if wanted)
+
+
+def selects(selection: Selection) -> dict[str, object]:
+    """The attributes that make a click on an element select."""
+    return {"data_variable": selection.variable, "data_region": selection.region}
+
+
+def heading(title: str, *details: str) -> Html:
+    return tag("header", tag("h2", title), *(tag("span", detail) for detail in details if detail))
+
+
+def key(swatch: str, text: str) -> Html:
+    """An entry of a legend. The stylesheet draws the swatch."""
+    return join([tag("i", class_=f"swatch {swatch}"), text])
+
+
+def aside(text: str) -> Html:
+    """What stands in for a picture that has nothing to show."""
+    return tag("p", text, class_="aside")

@@ -1,0 +1,85 @@
+"""The controls that move through a run: buttons, keys, the timeline, progress and notices."""
+
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+
+from engine.run.steps import Kind, Phase
+from explorer.state.frame import Selection
+from explorer.state.run import Run, Unit
+from explorer.state.visit import Visit
+
+_MAX_TICKS = 150
+
+
+class Transport(JSComponent):
+    """The browser sends one command at a time, and the next once `answered` names the last.
+
+    So play and held keys go as fast as steps are drawn, and never build up a backlog.
+    """
+
+    status = param.Dict(default={})
+    ticks = param.List(default=[])
+    answered = param.Integer(default=0)
+
+    _esm = "transport.js"
+    _stylesheets: ClassVar = ["transport.css"]
+
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(margin=0, sizing_mode="stretch_width")
+        self._visit = visit
+
+    def refresh(self) -> None:
+        visit, run = self._visit, self._visit.run
+        settles = run.indices[Kind.SETTLE] if run else []
+        self.param.update(
+            ticks=settles[:: len(settles) // _MAX_TICKS + 1],
+            status={
+                "index": visit.index,
+                "last": run.last if run else 0,
+                "unit": visit.unit.value,
+                "growing": visit.computing,
+                "stopped": bool(run and not (run.finished or visit.computing)),
+                "notice": visit.notice.text if visit.notice else "",
+                "error": bool(visit.notice and visit.notice.is_error),
+                **_progress(visit),
+            },
+        )
+
+    def _handle_msg(self, data: dict[str, Any]) -> None:
+        visit = self._visit
+        try:
+            match data:
+                case {"advance": int(presses)}:
+                    visit.advance(presses)
+                case {"seek": int(index)}:
+                    visit.seek(index)
+                case {"unit": str(unit)}:
+                    visit.set_unit(Unit(unit))
+                case {"do": "deselect"}:
+                    visit.select(Selection())
+                case {"do": "dismiss"}:
+                    visit.tell(None)
+                case {"do": "cancel"}:
+                    visit.cancel()
+                case {"do": "leave"}:
+                    visit.close()
+        finally:
+            self.answered = data["number"]
+
+
+def _progress(visit: Visit) -> dict[str, Any]:
+    """What is being computed, and the share of it that is done; negative if that is unknown."""
+    if visit.stage is not None:
+        return {"work": f"{visit.stage}…", "done": -1}
+    if visit.run is None or not visit.computing:
+        return {"work": "", "done": -1}
+    return _run_progress(visit.run)
+
+
+def _run_progress(run: Run) -> dict[str, Any]:
+    if (step := run.trace[-1]).phase is not Phase.MOVES:
+        return {"work": f"Computing {step.phase} round {step.round + 1:,}", "done": -1}
+    settled, buckets = len(run.indices[Kind.SETTLE]), len(run.trace.order.variables)
+    return {"work": f"Computed {settled:,} of {buckets:,} buckets", "done": settled / buckets}

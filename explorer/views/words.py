@@ -1,0 +1,59 @@
+"""Numbers, names and moves as every view writes them. All of it is plain text."""
+
+import math
+from collections.abc import Iterable
+
+from engine.run.steps import Candidate, Obstacle
+from engine.strategies.registry import STRATEGIES
+from explorer.state.frame import Frame
+
+
+def number(value: float, decimals: int = 3) -> str:
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    text = f"{value:z.{decimals}f}" if abs(value) < 1e9 else f"{value:.3e}"
+    return text.replace("-", "−")
+
+
+def amount(value: float) -> str:
+    """A score or a change. Small ones keep their leading digits."""
+    if not math.isfinite(value):
+        return number(value)
+    if float(value).is_integer():
+        return number(value, 0)
+    return number(value) if abs(value) >= 0.001 else f"{value:.1e}".replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: max(most - 1, 1)] + "…"
+
+
+def scope_text(frame: Frame, scope: Iterable[int], most: int = 8) -> str:
+    names = [frame.names[v] for v in scope]
+    return "{" + ", ".join(names if len(names) <= most else [*names[: most - 1], "…"]) + "}"
+
+
+def move_text(frame: Frame, candidate: Candidate) -> str:
+    """The variable that a move adds, the regions that it merges, or its new scopes."""
+    move = candidate.move
+    if move.variable is not None:
+        return frame.names[move.variable]
+    if move.regions:
+        return " + ".join(scope_text(frame, frame.run.regions[r].scope) for r in move.regions)
+    return " ".join(scope_text(frame, scope) for scope in move.scopes)
+
+
+def score_text(frame: Frame, candidate: Candidate) -> str:
+    unit = STRATEGIES[frame.run.settings.strategy].score_unit
+    return f"{amount(candidate.score)} {unit}".strip()
+
+
+def obstacle_text(frame: Frame, candidate: Candidate) -> str:
+    if candidate.obstacle is Obstacle.IBOUND:
+        widest = max(map(len, candidate.move.scopes))
+        return f"needs i-bound {widest - 1}"
+    return f"past the {candidate.obstacle} limit"
