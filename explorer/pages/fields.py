@@ -33,7 +33,7 @@ def tick(label: str) -> pmui.Checkbox:
 
 def hint(text: str) -> pmui.Typography:
     """Our own words only: it renders Markdown."""
-    return pmui.Typography(text, variant="caption", sizing_mode="stretch_width", margin=(0, 8, 4))
+    return pmui.Typography(text, variant="caption", sizing_mode="stretch_width", margin=(0, 8, 4, 8))
 
 
 def beside(*controls: pn.viewable.Viewable) -> pn.Row:

@@ -40,7 +40,7 @@ class BoundsPlot:
         self._run: Run | None = None
         self._drawn: tuple[Any, ...] = ()
         self._palette: Palette | None = None
-        self._x, self._y = Range1d(0, 1), Range1d(0, 1)
+        self._x, self._y = Range1d(start=0, end=1), Range1d(start=0, end=1)
         self._usual = (0.0, 1.0)
         self._curves = ColumnDataSource(
             {"round": [], "upper": [], "lower": []}, name=f"{name} curves"
@@ -60,7 +60,7 @@ class BoundsPlot:
             min_border_top=4,
             min_border_right=16,
         )
-        plot.extra_y_ranges = {"unit": Range1d(0, 1)}
+        plot.extra_y_ranges = {"unit": Range1d(start=0, end=1)}
         plot.xaxis.ticker = BasicTicker(min_interval=1, num_minor_ticks=0)
         plot.yaxis.ticker = BasicTicker(desired_num_ticks=4, num_minor_ticks=0)
         plot.xgrid.visible = False
@@ -115,8 +115,8 @@ class BoundsPlot:
         for side, renderer in self._heads.items():
             renderer.glyph.fill_color = getattr(palette, side)
         self._veil.glyph.fill_color = palette.paper
-        self.figure.ygrid.update(grid_line_color=palette.faint, grid_line_alpha=0.6)
-        self.figure.axis.update(
+        self.figure.ygrid[0].update(grid_line_color=palette.faint, grid_line_alpha=0.6)
+        self._style_axes(
             axis_line_color=palette.faint,
             major_tick_line_color=palette.faint,
             major_label_text_color=palette.muted,
@@ -127,9 +127,13 @@ class BoundsPlot:
             axis_label_standoff=2,
         )
 
+    def _style_axes(self, **style: Any) -> None:
+        for axis in self.figure.axis:
+            axis.update(**style)
+
     def _resized(self, width: int, height: int) -> None:
         size = "15px" if width > 1100 else "11px"
-        self.figure.axis.update(major_label_text_font_size=size, axis_label_text_font_size=size)
+        self._style_axes(major_label_text_font_size=size, axis_label_text_font_size=size)
 
     def _tapped(self, event: Any) -> None:
         if self._run is not None:
