@@ -4,7 +4,10 @@ from engine.bounds.exact import Exact, exact
 from engine.bounds.side import Side
 from engine.bounds.tighteners import TIGHTENERS
 from engine.errors import InputError, LimitError
+from engine.formats.disk import write_atomic
 from engine.formats.files import read_model, write_model
+from engine.formats.results import format_mar, format_pr
+from engine.model.build import from_arrays, from_networkx
 from engine.model.generators import GridSpec, generate_grid
 from engine.model.model import Factor, Model
 from engine.run.driver import run_steps
@@ -13,6 +16,7 @@ from engine.run.solve import Result, record, solve
 from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
 from engine.strategies.registry import STRATEGIES
+from engine.structure.network import to_networkx
 from engine.structure.orders import ORDERS, make_order
 
 __all__ = [
@@ -32,11 +36,17 @@ __all__ = [
     "Step",
     "Trace",
     "exact",
+    "format_mar",
+    "format_pr",
+    "from_arrays",
+    "from_networkx",
     "generate_grid",
     "make_order",
     "read_model",
     "record",
     "run_steps",
     "solve",
+    "to_networkx",
+    "write_atomic",
     "write_model",
 ]

@@ -1,43 +1,35 @@
-"""Models from and to files, on disk or uploaded."""
+"""Models from and to files, on disk or uploaded: which format, and which evidence."""
 
+import gzip
+import io
+import math
 import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from engine.errors import InputError, LimitError
-from engine.formats.evidence import format_evidence, parse_evidence
-from engine.formats.tokens import decode
-from engine.formats.uai import format_uai, parse_uai
+from engine.errors import InputError
+from engine.formats.bif import parse_bif
+from engine.formats.disk import MAX_FILE_BYTES, File, PathLike, check_file_size, write_together
+from engine.formats.ergo import parse_ergo
+from engine.formats.evidence import format_evidence, parse_evidence, parse_observations
+from engine.formats.tokens import Tokens
+from engine.formats.uai import parse_uai, uai_lines
 from engine.model.model import Model
-from engine.sizes import format_size
 
-MAX_FILE_BYTES = 100 * 10**6
+__all__ = [
+    "MAX_FILE_BYTES",
+    "File",
+    "Loaded",
+    "PathLike",
+    "load_files",
+    "parse_files",
+    "read_model",
+    "write_model",
+]
 
-PathLike = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class File:
-    """A file's name and content."""
-
-    name: str
-    data: bytes
-
-    def __post_init__(self) -> None:
-        if len(self.data) > MAX_FILE_BYTES:
-            raise LimitError(f"{self.name} is past the limit of {format_size(MAX_FILE_BYTES)}.")
-
-    @classmethod
-    def read(cls, path: PathLike) -> "File":
-        try:
-            with Path(path).open("rb") as stream:
-                return cls(str(path), stream.read(MAX_FILE_BYTES + 1))
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-
-    @property
-    def text(self) -> str:
-        return decode(self.data)
+_NETWORK_READERS = {".bif": parse_bif, ".erg": parse_ergo, ".ergo": parse_ergo}
 
 
 @dataclass(frozen=True)
@@ -49,27 +41,42 @@ class Loaded:
     notes: tuple[str, ...]
 
 
-def parse_files(model_file: File, evidence_file: File | None = None) -> Loaded:
-    """Read a model and its evidence. Only the extension `.LG` says that entries are logs."""
-    model, notes = parse_uai(model_file.text, model_file.name, _holds_logs(model_file.name))
-    if evidence_file is None:
-        return Loaded(model, None, tuple(notes))
-    evidence = parse_evidence(evidence_file.text, evidence_file.name)
-    try:
+def parse_files(
+    model_file: File, evidence_file: File | None = None, observations: Sequence[str] = ()
+) -> Loaded:
+    """Read a model and its evidence. `observations`, such as `smoke=yes`, overrule the file's.
+
+    The extension, before any `.gz`, gives the format: `.bif`, `.erg`, `.LG`, or else UAI.
+    """
+    name, extension = model_file.name, _extension(model_file.name)
+    if extension in _NETWORK_READERS:
+        model, notes = _NETWORK_READERS[extension](model_file.text, name)
+    else:
+        model, notes = parse_uai(model_file.text, name, logs=extension == ".lg")
+    evidence = {}
+    if evidence_file is not None:
+        evidence = parse_evidence(evidence_file.text, model, evidence_file.name)
+    for v, state in parse_observations(observations, model).items():
+        if (old := evidence.get(v, state)) != state:
+            notes.append(
+                f"{model.names[v]}={model.state_name(v, state)} overrules the state "
+                f"{model.state_name(v, old)} in the evidence file."
+            )
+        evidence[v] = state
+    if evidence:
         model = model.observe(evidence)
-    except InputError as error:
-        raise InputError(f"{evidence_file.name}: {error}") from None
-    return Loaded(model, evidence_file.name, tuple(notes))
+    notes += _zero_notes(model, name)
+    return Loaded(model, evidence_file.name if evidence_file else None, tuple(notes))
 
 
-def load_files(path: PathLike, evidence: PathLike | bool = True) -> Loaded:
-    """Read a model from disk. `evidence` is a file, True for `path.evid` if it exists, or False."""
+def load_files(
+    path: PathLike, evidence: PathLike | bool = True, observations: Sequence[str] = ()
+) -> Loaded:
+    """Read a model from disk. `evidence` is a file, True for the one beside it, or False."""
     model_file = File.read(path)
-    if isinstance(evidence, bool):
-        if not (evidence and _beside(path).exists()):
-            return parse_files(model_file)
-        evidence = _beside(path)
-    return parse_files(model_file, File.read(evidence))
+    found = next(_evidence_beside(path), False) if evidence is True else evidence
+    evidence_file = None if isinstance(found, bool) else File.read(found)
+    return parse_files(model_file, evidence_file, observations)
 
 
 def read_model(path: PathLike, evidence: PathLike | bool = True) -> Model:
@@ -78,28 +85,58 @@ def read_model(path: PathLike, evidence: PathLike | bool = True) -> Model:
 
 
 def write_model(model: Model, path: PathLike) -> None:
-    """Write `model` to `path`, and its evidence, if it has any, to `path.evid`."""
-    _replace(Path(path), format_uai(model, _holds_logs(str(path))))
+    """Write `model` as UAI to `path`, and its evidence, if it has any, to `path.evid`.
+
+    What is written reads back with the same Z. Where it would not, nothing is written.
+    """
+    if (extension := _extension(path)) in _NETWORK_READERS:
+        raise InputError(f"Cannot write {path}: models are written as .uai or .LG files only.")
+    contents: dict[PathLike, str | bytes] = {}
     if model.evidence:
-        _replace(_beside(path), format_evidence(model.evidence))
-
-
-def _holds_logs(name: str) -> bool:
-    return name.lower().endswith(".lg")
-
-
-def _beside(path: PathLike) -> Path:
-    return Path(f"{path}.evid")
-
-
-def _replace(path: Path, text: str) -> None:
-    """Write beside `path` and rename, so that a failure leaves the old file whole."""
-    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
+        contents[f"{path}.evid"] = format_evidence(model.evidence)
+    elif (stale := next(_evidence_beside(path), None)) and _observes(File.read(stale)):
+        raise InputError(
+            f"Cannot write {path}: the old evidence in {stale} would be applied to the new model. "
+            "Remove that file, or choose another name."
+        )
+    text = io.BytesIO()
     try:
-        try:
-            partial.write_text(text, encoding="utf-8", newline="\n")
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        for line in uai_lines(model, logs=extension == ".lg"):
+            text.write(line.encode())
+            check_file_size(text.tell(), "the model")
+    except InputError as error:
+        raise type(error)(f"Cannot write {path}: {error}") from None
+    data = text.getvalue()
+    contents[path] = gzip.compress(data, 6, mtime=0) if _unzipped(path) != str(path) else data
+    write_together(contents)
+
+
+def _unzipped(path: PathLike) -> str:
+    name = str(path)
+    return name[:-3] if name.lower().endswith(".gz") else name
+
+
+def _extension(path: PathLike) -> str:
+    return Path(_unzipped(path)).suffix.lower()
+
+
+def _evidence_beside(path: PathLike) -> Iterator[str]:
+    """For `m.uai.gz`: those that exist of `m.uai.gz.evid`, `m.uai.evid` and `m.uai.evid.gz`."""
+    stem = _unzipped(path)
+    return filter(os.path.exists, (f"{path}.evid", f"{stem}.evid", f"{stem}.evid.gz"))
+
+
+def _observes(file: File) -> bool:
+    """Whether this is more than the empty evidence, which suits any model."""
+    return list(islice(Tokens(file.text, file.name), 3)) not in ([], ["0"], ["1", "0"])
+
+
+def _zero_notes(model: Model, source: str) -> list[str]:
+    """Name the first table that makes Z zero all by itself."""
+    for index, factor in enumerate(model.conditioned):
+        if factor.table.item(0) == -math.inf and factor.table.max() == -math.inf:
+            whole = model.factors[index]
+            over = ", ".join(model.names[v] for v in whole.scope) or "no variable"
+            where = "everywhere" if whole.table.max() == -math.inf else "given the evidence"
+            return [f"{source}: the table of factor {index}, over {over}, is zero {where}."]
+    return []

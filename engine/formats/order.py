@@ -1,6 +1,7 @@
 """Order files: the number of variables, then the variables, first eliminated first."""
 
-from engine.errors import InputError
+from itertools import islice
+
 from engine.formats.tokens import Tokens
 
 
@@ -8,8 +9,8 @@ def parse_order(text: str, source: str = "The order") -> tuple[int, ...]:
     """The variables listed in `text`. Whether they suit a model is checked when they are used."""
     tokens = Tokens(text, source)
     count = tokens.whole("the number of variables")
-    if count != tokens.remaining:
-        raise InputError(
-            f"{source} starts with the count {count}, but {tokens.remaining} variables follow."
-        )
-    return tuple(tokens.whole("a variable") for _ in range(count))
+    tokens.limit(count, "variables", "the count")
+    order = tuple(tokens.as_whole(word, "a variable") for word in islice(tokens, count))
+    if (found := len(order) + sum(1 for _ in tokens)) != count:
+        tokens.refuse(f"the file starts with the count {count}, but {found} variables follow")
+    return order

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.errors import InputError, LimitError
+from engine.errors import InputError
 from engine.model.grid import Grid
+from engine.model.limits import check_count
 from engine.model.model import Factor, Floats, Model
 from engine.registry import Registry
 
-MAX_GRID_VARIABLES = 250_000
-MAX_GRID_ENTRIES = 50_000_000
 MAX_STRENGTH = 500.0
 
 
@@ -58,11 +57,14 @@ class GridSpec:
                 "each table keeps an entry."
             )
         variables = self.rows * self.columns
-        if variables > MAX_GRID_VARIABLES or 2 * variables * self.states**2 > MAX_GRID_ENTRIES:
-            raise LimitError(
-                f"A {self.rows}×{self.columns} grid with {self.states} states is past the limit of "
-                f"{MAX_GRID_VARIABLES:,} variables or {MAX_GRID_ENTRIES:,} table entries."
-            )
+        edges = sum(
+            lines * (length if self.torus and length > 2 else length - 1)
+            for lines, length in ((self.rows, self.columns), (self.columns, self.rows))
+        )
+        subject = f"A {self.rows}×{self.columns} grid with {self.states} states"
+        check_count(variables + edges, "factors", subject)
+        check_count(variables * self.states + edges * self.states**2, "table entries", subject)
+        check_count(variables * self.states, "states", subject)
 
 
 def generate_grid(spec: GridSpec) -> Model:

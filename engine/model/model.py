@@ -1,14 +1,16 @@
 """A discrete graphical model: Z = Σ_x exp(Σ_f θ_f(x)), over the x that agree with the evidence."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.model.grid import Grid, find_grid
+from engine.model.names import Lookup
 
 Floats = NDArray[np.float64]
 Scope = tuple[int, ...]
@@ -16,8 +18,11 @@ Scope = tuple[int, ...]
 # Far past any probability, and small enough that sums of entries cannot overflow.
 MAX_LOG_ENTRY = 1e100
 
+_SMALL_TABLE = 256
+_BATCH = 4096
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Factor:
     """A table of natural logs with one axis per variable of `scope`. A zero is −∞."""
 
@@ -26,7 +31,7 @@ class Factor:
 
     def __post_init__(self) -> None:
         table = np.array(self.table, dtype=np.float64, order="C")
-        table.flags.writeable = False
+        table.setflags(write=False)
         object.__setattr__(self, "scope", tuple(map(int, self.scope)))
         object.__setattr__(self, "table", table)
 
@@ -37,6 +42,7 @@ class Model:
 
     `factors` stay as given. Inference reads `conditioned` and `free`, in which observed and
     one-state variables no longer appear. `known_grid` spares or overrules grid recognition.
+    `state_names` is empty, or holds each variable's names, which may be empty too.
     """
 
     domains: tuple[int, ...]
@@ -44,25 +50,40 @@ class Model:
     names: tuple[str, ...] = ()
     evidence: Mapping[int, int] = field(default_factory=dict)
     known_grid: Grid | None = None
+    state_names: tuple[tuple[str, ...], ...] = ()
 
     def __post_init__(self) -> None:
         names = tuple(self.names) or tuple(f"x{v}" for v in range(len(self.domains)))
         object.__setattr__(self, "domains", tuple(map(int, self.domains)))
         object.__setattr__(self, "factors", tuple(self.factors))
         object.__setattr__(self, "names", names)
-        object.__setattr__(self, "evidence", dict(self.evidence))
-        if len(names) != len(self.domains):
-            raise InputError(f"There are {len(names)} names for {len(self.domains)} variables.")
-        if min(self.domains, default=1) < 1:
-            raise InputError("Every variable needs at least one state.")
-        for index, factor in enumerate(self.factors):
-            self._check_factor(index, factor)
-        for variable, state in self.evidence.items():
-            self._check_observation(variable, state)
+        object.__setattr__(self, "state_names", tuple(map(tuple, self.state_names)))
+        self._check_variables()
+        self._check_scopes()
+        self._check_entries()
+        evidence = dict(self.observation(*pair) for pair in self.evidence.items())
+        object.__setattr__(self, "evidence", evidence)
 
-    def observe(self, evidence: Mapping[int, int]) -> "Model":
-        """This model with `evidence` (variable → state) added to what it already observes."""
+    def observe(self, evidence: Mapping[Any, Any]) -> "Model":
+        """This model with `evidence` (variable → state) on top of what it already observes.
+
+        Variables and states are given by name, or as integers that count from 0.
+        """
         return replace(self, evidence={**self.evidence, **evidence})
+
+    def observation(self, variable: Hashable, state: Hashable) -> tuple[int, int]:
+        """The numbers of a variable and one of its states, each given by name or by number."""
+        v = self._variables.find(variable)
+        states = Lookup(self.domains[v], self._named(v), "state", f"Variable {self.names[v]}")
+        return v, states.find(state)
+
+    def state_name(self, variable: int, state: int) -> str:
+        """The state's name, or its number if it has none."""
+        return names[state] if (names := self._named(variable)) else str(state)
+
+    def states(self, variable: int) -> tuple[str, ...]:
+        """The `state_name` of each of the variable's states."""
+        return tuple(self.state_name(variable, s) for s in range(self.domains[variable]))
 
     @cached_property
     def free(self) -> tuple[int, ...]:
@@ -90,35 +111,59 @@ class Model:
         """Where each variable lies, if the model is a grid or a torus."""
         return self.known_grid or find_grid(len(self.domains), [f.scope for f in self.factors])
 
-    def _check_factor(self, index: int, factor: Factor) -> None:
-        scope = factor.scope
-        if not all(0 <= v < len(self.domains) for v in scope) or len(set(scope)) < len(scope):
-            raise InputError(
-                f"Factor {index} has scope {scope}, but a scope holds different variables "
-                f"from 0 to {len(self.domains) - 1}."
-            )
-        shape = tuple(self.domains[v] for v in scope)
-        if factor.table.shape != shape:
-            raise InputError(
-                f"Factor {index} has a table of shape {factor.table.shape}; its scope needs {shape}."
-            )
-        if not ((np.abs(factor.table) <= MAX_LOG_ENTRY) | (factor.table == -np.inf)).all():
-            raise InputError(
-                f"Factor {index} holds NaN, +inf or a log beyond ±{MAX_LOG_ENTRY:g}. "
-                "The log of zero is -inf."
-            )
+    @cached_property
+    def _variables(self) -> Lookup:
+        return Lookup(len(self.domains), self.names, "variable", "The model")
 
-    def _check_observation(self, variable: int, state: int) -> None:
-        if variable not in range(len(self.domains)):
+    def _named(self, variable: int) -> tuple[str, ...]:
+        return self.state_names[variable] if self.state_names else ()
+
+    def _check_variables(self) -> None:
+        count = len(self.domains)
+        if len(self.names) != count:
+            raise InputError(f"There are {len(self.names)} names for {count} variables.")
+        if min(self.domains, default=1) < 1:
+            raise InputError("Every variable needs at least one state.")
+        if len(self.state_names) not in (0, count):
             raise InputError(
-                f"The evidence names variable {variable!r}, but the model's variables are "
-                f"0 to {len(self.domains) - 1}."
+                f"State names are given for {len(self.state_names)} of {count} variables."
             )
-        if state not in range(self.domains[variable]):
-            raise InputError(
-                f"The evidence gives variable {variable} state {state!r}, but its states are "
-                f"0 to {self.domains[variable] - 1}."
-            )
+        for name, states, named in zip(self.names, self.domains, self.state_names, strict=False):
+            if len(named) not in (0, states):
+                raise InputError(f"Variable {name} has {states} states and {len(named)} names.")
+
+    def _check_scopes(self) -> None:
+        count, states = len(self.domains), self.domains.__getitem__
+        for index, factor in enumerate(self.factors):
+            scope = factor.scope
+            if scope and (min(scope) < 0 or max(scope) >= count or len(set(scope)) < len(scope)):
+                raise InputError(
+                    f"Factor {index} has scope {scope}, but a scope holds different variables "
+                    f"from 0 to {count - 1}."
+                )
+            if factor.table.shape != (shape := tuple(map(states, scope))):
+                raise InputError(
+                    f"Factor {index} has a table of shape {factor.table.shape}; "
+                    f"its scope needs {shape}."
+                )
+
+    def _check_entries(self) -> None:
+        # Small tables are checked many at a time, because a numpy call costs more than they do.
+        for start in range(0, len(self.factors), _BATCH):
+            tables = [factor.table for factor in self.factors[start : start + _BATCH]]
+            small = np.concatenate([[], *(t for t in tables if t.size <= _SMALL_TABLE)], axis=None)
+            cleared = _SMALL_TABLE if _holds_logs(small) else 0
+            for index, table in enumerate(tables, start):
+                if table.size > cleared and not _holds_logs(table):
+                    raise InputError(
+                        f"Factor {index} holds NaN, +inf or a log beyond ±{MAX_LOG_ENTRY:g}. "
+                        "The log of zero is -inf."
+                    )
+
+
+def _holds_logs(table: Floats) -> bool:
+    highest, lowest = table.max(initial=0), table.min(initial=0, where=table != -np.inf)
+    return bool(lowest >= -MAX_LOG_ENTRY and highest <= MAX_LOG_ENTRY)
 
 
 def _restrict(factor: Factor, fixed: Mapping[int, int]) -> Factor:

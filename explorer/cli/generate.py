@@ -4,6 +4,7 @@ import argparse
 import re
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError
 from engine.formats.files import write_model
@@ -14,7 +15,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     default = GridSpec()
     parser.add_argument("kind", metavar="KIND", help=", ".join(GRID_KINDS))
     parser.add_argument("--size", required=True, metavar="ROWSxCOLUMNS", help="such as 10x10")
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE")
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        metavar="FILE",
+        help=".uai, or .LG for logs; add .gz to compress",
+    )
     for name, described in {
         "seed": "the same seed gives the same model",
         "coupling": "the largest strength of an edge",
@@ -34,9 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
     size = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", arguments.size)
     if size is None:
         raise InputError(f"Write the size as ROWSxCOLUMNS, such as 10x10, not {arguments.size!r}.")
-    given = vars(arguments) | {"rows": int(size[1]), "columns": int(size[2])}
+    given: dict[str, Any] = vars(arguments) | {"rows": int(size[1]), "columns": int(size[2])}
     model = generate_grid(GridSpec(**{field.name: given[field.name] for field in fields(GridSpec)}))
     write_model(model, arguments.output)
-    print(
-        f"Wrote {len(model.domains):,} variables and {len(model.factors):,} factors to {arguments.output}."
-    )
+    counts = f"{len(model.domains):,} variables and {len(model.factors):,} factors"
+    print(f"Wrote {counts} to {arguments.output}.")

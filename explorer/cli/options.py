@@ -1,18 +1,24 @@
 """Arguments that several commands share."""
 
 import argparse
+import os
 from pathlib import Path
 
-from engine.formats.files import File
+from engine.errors import InputError
+from engine.formats.files import File, Loaded, load_files
 from engine.formats.order import parse_order
 from engine.sizes import DEFAULT_MEMORY, format_size
 from engine.structure.orders import ORDERS
 
 
 def add_model(parser: argparse.ArgumentParser, optional: bool = False) -> None:
-    """Adds `model`, and `evidence` in the form that `load_files` takes."""
+    """Adds what `load` reads: `model`, `evidence` and `observe`."""
     parser.add_argument(
-        "model", type=Path, metavar="MODEL", nargs="?" if optional else None, help="a UAI file"
+        "model",
+        type=Path,
+        metavar="MODEL",
+        nargs="?" if optional else None,
+        help="a UAI, BIF or Ergo file, gzipped or not",
     )
     evidence = parser.add_mutually_exclusive_group()
     evidence.add_argument(
@@ -21,6 +27,29 @@ def add_model(parser: argparse.ArgumentParser, optional: bool = False) -> None:
     evidence.add_argument(
         "--no-evidence", dest="evidence", action="store_false", help="ignore MODEL.evid"
     )
+    parser.set_defaults(observe=[])
+    if not optional:
+        parser.add_argument(
+            "--observe",
+            action="append",
+            metavar="NAME=STATE",
+            help="observe a variable, on top of the evidence file; may be repeated",
+        )
+
+
+def load(arguments: argparse.Namespace) -> Loaded:
+    """The model that the arguments of `add_model` describe, with all its evidence."""
+    return load_files(arguments.model, arguments.evidence, arguments.observe)
+
+
+def check_outputs(arguments: argparse.Namespace, loaded: Loaded, *outputs: Path | None) -> None:
+    """Refuse, before any work, outputs that would overwrite an input or each other."""
+    inputs = (arguments.model, loaded.evidence_file)
+    taken = {os.path.realpath(path) for path in inputs if path is not None}
+    for output in filter(None, outputs):
+        if (path := os.path.realpath(output)) in taken:
+            raise InputError(f"Cannot write {output}: this command already uses that file.")
+        taken.add(path)
 
 
 def add_elimination(parser: argparse.ArgumentParser) -> None:

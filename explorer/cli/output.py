@@ -1,5 +1,6 @@
 """What commands print: results to standard output, progress to a terminal's standard error."""
 
+import io
 import json
 import math
 import sys
@@ -20,9 +21,14 @@ def report(loaded: Loaded, as_json: bool, fields: Mapping[str, Any], lines: Sequ
         strict = {key: _strict(value) for key, value in fields.items()}
         print(json.dumps(strict | about, allow_nan=False))
         return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Names come from files, and a redirected stream on Windows cannot encode them all.
+        sys.stdout.reconfigure(errors="backslashreplace")
     print(*lines, sep="\n")
     if loaded.evidence_file is not None:
         print(f"Applied the evidence in {loaded.evidence_file}: {observed:,} observed variable(s).")
+    elif observed:
+        print(f"Applied the evidence: {observed:,} observed variable(s).")
     for note in loaded.notes:
         print(note)
 

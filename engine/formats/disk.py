@@ -1,0 +1,111 @@
+"""Bytes from and to the disk: limited reads, gzip, text and atomic writes."""
+
+import gzip
+import io
+import logging
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import InputError, LimitError
+from engine.sizes import format_size
+
+MAX_FILE_BYTES = 100 * 10**6
+
+PathLike = str | os.PathLike[str]
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_ENCODINGS = ("utf-8", "cp1252", "latin-1")
+
+# Without a handler, the decoder prints a false warning about every empty file.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class File:
+    """A file's name and content, gzipped or not."""
+
+    name: str
+    data: bytes
+
+    def __post_init__(self) -> None:
+        check_file_size(len(self.data), self.name)
+
+    @classmethod
+    def read(cls, path: PathLike) -> "File":
+        try:
+            with Path(path).open("rb") as stream:
+                check_file_size(os.fstat(stream.fileno()).st_size, str(path))
+                # A pipe has no size to check.
+                return cls(str(path), stream.read(MAX_FILE_BYTES + 1))
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+    @property
+    def text(self) -> str:
+        from bs4 import UnicodeDammit  # Slow to import, and a generated model does not need it.
+
+        return UnicodeDammit(self._unpacked(), user_encodings=_ENCODINGS).unicode_markup or ""
+
+    def _unpacked(self) -> bytes:
+        if not self.data.startswith(_GZIP_MAGIC):
+            return self.data
+        try:
+            with gzip.open(io.BytesIO(self.data)) as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{self.name} is a damaged gzip file: {error}.") from None
+        check_file_size(len(data), f"{self.name}, unpacked,")
+        return data
+
+
+def check_file_size(size: int, subject: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise LimitError(
+            f"{subject} is past the limit of {format_size(MAX_FILE_BYTES)} for a file."
+        )
+
+
+def write_atomic(path: PathLike, content: str | bytes) -> None:
+    """Write beside `path` and rename, so a failure leaves the old file whole. Text is UTF-8."""
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[PathLike, str | bytes]) -> None:
+    """`write_atomic` for files that belong together: none is replaced until all are on the disk."""
+    staged: list[tuple[PathLike, Path, Path]] = []
+    try:
+        for path, content in contents.items():
+            data = content.encode() if isinstance(content, str) else content
+            if Path(path).exists() and not Path(path).is_file():
+                # A pipe or a device is written to, never replaced. A folder fails here.
+                Path(path).write_bytes(data)
+                continue
+            target = Path(os.path.realpath(path))
+            partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+            staged.append((path, partial, target))
+            _stage(partial, data, target)
+        for path, partial, target in staged:  # noqa: B007 - the message below names `path`
+            partial.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        for _, partial, _ in staged:
+            with suppress(OSError):
+                partial.unlink()
+
+
+def _stage(partial: Path, data: bytes, target: Path) -> None:
+    with partial.open("xb") as stream:
+        if target.exists():
+            # A rename would replace a read-only file; opening it says whether we may.
+            target.open("ab").close()
+            shutil.copymode(target, partial)
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())

@@ -1,0 +1,67 @@
+"""Finding a variable or a state from what a user calls it."""
+
+import difflib
+import re
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from engine.errors import InputError
+
+_NUMBER = re.compile(r"[0-9]{1,18}")
+_LISTED = 12
+_SEARCHED = 5000
+
+
+class Lookup:
+    """The positions of `count` things, which have `names` or only numbers.
+
+    An integer is a position, and anything else is a name. Digits in a string count as a position
+    too, unless some name is a number: among states named 1, 2 and 3, "0" is a mistake.
+    """
+
+    def __init__(self, count: int, names: Sequence[str], noun: str, owner: str) -> None:
+        self._count, self._names, self._noun, self._owner = count, names, noun, owner
+
+    def find(self, key: Hashable) -> int:
+        if isinstance(key, int | np.integer) and not isinstance(key, bool):
+            return self._checked(int(key))
+        name = str(key)
+        if name in self._positions:
+            if (position := self._positions[name]) is None:
+                raise InputError(f"{self._owner} has more than one {self._noun} named {name!r}.")
+            return position
+        if _NUMBER.fullmatch(name) and not self._has_numeric_name:
+            return self._checked(int(name))
+        raise InputError(f"{self._owner} has no {self._noun} {name[:60]!r}. {self._hint(name)}")
+
+    @cached_property
+    def _positions(self) -> dict[str, int | None]:
+        positions: dict[str, int | None] = {}
+        for position, name in enumerate(self._names):
+            positions[name] = None if name in positions else position
+        return positions
+
+    @cached_property
+    def _has_numeric_name(self) -> bool:
+        return any(map(_NUMBER.fullmatch, self._names))
+
+    @property
+    def _range(self) -> str:
+        return f"Its {self._noun}s are 0 to {self._count - 1}." if self._count else "It has none."
+
+    def _checked(self, position: int) -> int:
+        if not 0 <= position < self._count:
+            raise InputError(f"{self._owner} has no {self._noun} {position}. {self._range}")
+        return position
+
+    def _hint(self, name: str) -> str:
+        if not self._names:
+            return self._range
+        if len(self._names) <= _LISTED:
+            return f"Its {self._noun}s are {', '.join(self._names)}."
+        folded = {known.casefold(): known for known in self._names[:_SEARCHED]}
+        if close := difflib.get_close_matches(name[:60].casefold(), folded, n=1):
+            return f"Did you mean {folded[close[0]]!r}?"
+        return f"Its {self._noun}s start with {', '.join(self._names[:_LISTED])}."
