@@ -25,6 +25,8 @@ _CARD = {
     "border-radius": "6px",
     "overflow": "hidden",
 }
+# The algorithm's lines fit, however short the window.
+_BOTTOM_HEIGHT = "calc(var(--text) * 16.3 + 6px)"
 
 
 class Board:
@@ -47,22 +49,23 @@ class Board:
         filling = partial(text, sizing_mode="stretch_both")
         pictures = _split(
             pn.Row,
-            (30, _card(text(model_heading), _plot(self._model.figure), text(model_legend))),
-            (40, _card(text(join_graph_heading), _plot(self._join_graph.figure))),
-        )
-        left = _split(
-            pn.Column,
-            (68, pictures),
-            (32, _card(text(bounds_heading), _plot(self._bounds.figure))),
+            (43, _card(text(model_heading), _plot(self._model.figure), text(model_legend))),
+            (57, _card(text(join_graph_heading), _plot(self._join_graph.figure))),
         )
         tables = _split(
             pn.Column,
             (56, _card(filling(scopes_html))),
             (44, _card(filling(candidates_html))),
         )
-        right = _split(pn.Column, (68, tables), (32, _card(filling(pseudocode_html))))
+        bottom = _split(
+            pn.Row,
+            (70, _card(text(bounds_heading), _plot(self._bounds.figure))),
+            (30, _card(filling(pseudocode_html))),
+        )
         self.sentence = text(lambda frame: tag("p", sentence(frame), class_="sentence"))
-        self.cards = _split(pn.Row, (70, left), (30, right))
+        top = _split(pn.Row, (70, pictures), (30, tables))
+        self.cards = _split(pn.Column, (70, top), (30, bottom))
+        bottom.styles = {**bottom.styles, "min-height": _BOTTOM_HEIGHT}
 
     def show(self, frame: Frame, palette: Palette) -> None:
         for markup, write in self._texts.items():
@@ -84,7 +87,8 @@ def _plot(plot: figure) -> pn.pane.Bokeh:
 
 
 def _card(*parts: pn.viewable.Viewable) -> pn.Column:
-    return pn.Column(*parts, sizing_mode="stretch_both", styles=_CARD)
+    card = pn.Column(*parts, sizing_mode="stretch_both", styles=_CARD)
+    return pn.Column(card, sizing_mode="stretch_both", styles={"padding": "3px"})
 
 
 def _split(
@@ -93,6 +97,4 @@ def _split(
     """Share the room in the given proportions, whatever the parts hold."""
     for share, part in parts:
         part.styles = {**part.styles, "flex": f"{share} 1 0", "min-width": "0", "min-height": "0"}
-    return direction(
-        *(part for _, part in parts), sizing_mode="stretch_both", styles={"gap": "6px"}
-    )
+    return direction(*(part for _, part in parts), sizing_mode="stretch_both")

@@ -26,7 +26,7 @@ class Explore:
         self.visit = visit = Visit(document.add_next_tick_callback)
         self._shell = Shell(self._show)
         self._board = Board(visit.select, visit.seek, self._show)
-        self._transport, self._readout = Transport(visit), Markup()
+        self._transport, self._readout = Transport(visit), Markup(align="center")
         self._model_form = ModelForm(examples, self._run_example, self.run)
         self._settings_form = SettingsForm()
         self._settings_form.fill(examples[0].request)
@@ -50,7 +50,7 @@ class Explore:
                 self._board.sentence,
                 self._board.cards,
                 sizing_mode="stretch_both",
-                styles={"gap": "6px", "padding": "7px 8px 8px", "min-height": "0"},
+                styles={"padding": "2px 5px 5px", "min-height": "0"},
             )
         ]
         visit.listeners.append(self._show)

@@ -13,6 +13,12 @@ from explorer.pages import fields
 from explorer.state.examples import Example
 from explorer.state.sources import Source, from_files, from_grid
 
+_DROPPER_STYLE = """
+.filepond--root { margin: 0; font-size: 14px; }
+.filepond--drop-label { color: var(--muted); }
+.filepond--panel-root { border: 1px dashed var(--muted); background: var(--page); }
+"""
+
 
 class ModelForm:
     """Picking an example calls `on_example`, and a file that completes an upload `on_upload`."""
@@ -95,6 +101,8 @@ def _dropper(name: str) -> pn.widgets.FileDropper:
         css_classes=[name],
         max_file_size=f"{MAX_FILE_BYTES // 10**6}MB",
         previews=[],
+        height=80,
+        stylesheets=[_DROPPER_STYLE],
         sizing_mode="stretch_width",
         margin=(0, 5),
     )

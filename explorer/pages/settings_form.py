@@ -19,7 +19,7 @@ class SettingsForm:
             "strategy": fields.menu("Strategy", list(STRATEGIES)),
             "beliefs": fields.menu("Beliefs of", {f"{side} bound": side.value for side in Side}),
             "tightener": fields.menu("Tightener", list(TIGHTENERS)),
-            **dict(zip(_ROUNDS, map(fields.whole, "TUV"), strict=True)),
+            **dict(zip(_ROUNDS, map(fields.whole_or_auto, "TUV"), strict=True)),
         }
         self._order = fields.menu("Order", [*ORDERS, _OWN])
         self._own = fields.line("Own order", "Names or numbers, first eliminated first")
@@ -37,7 +37,7 @@ class SettingsForm:
             fields.beside(*(controls[name] for name in _ROUNDS)),
             fields.hint(
                 "Rounds before the moves (T), after each (U) and at the end (V). "
-                "Blank: until convergence."
+                "With auto, they run until convergence."
             ),
         )
 
@@ -47,7 +47,7 @@ class SettingsForm:
         self._own.value = request.own_order or ""
 
     def request(self, source: Source) -> Request:
-        settings = replace(LECTURE, **fields.values(self._controls, may_be_blank=_ROUNDS))
+        settings = replace(LECTURE, **fields.values(self._controls))
         if self._order.value == _OWN:
             return Request(source, settings, self._own.value)
         return Request(source, replace(settings, order=self._order.value))

@@ -35,7 +35,13 @@ class Shell:
 
     def settings_button(self) -> pn.viewable.Viewable:
         return pmui.Button(
-            label="Settings", size="small", variant="outlined", on_click=self._toggle
+            label="Settings",
+            size="small",
+            variant="outlined",
+            align="center",
+            margin=(0, 0, 0, 14),
+            sx={"color": "var(--ink)", "borderColor": "var(--muted)", "padding": "2px 10px"},
+            on_click=self._toggle,
         )
 
     def _toggle(self, *_: object) -> None:
@@ -58,8 +64,9 @@ class Shell:
             },
             "& .title": {"color": "var(--ink)", "fontSize": "calc(var(--text) * 1.55)"},
             "& .MuiToolbar-root": {"minHeight": _BAR_HEIGHT, "height": _BAR_HEIGHT},
-            "& .header .MuiToolbar-root": {"padding": "0 8px 0 20px"},
-            "& .header .MuiIconButton-edgeStart": {"marginRight": "4px"},
+            "& .header .MuiToolbar-root": {"padding": "0 8px 0 12px"},
+            # The drawer's own button, for which the labelled one stands in.
+            "& .header .MuiIconButton-edgeStart": {"display": "none"},
             "& .main": {"padding": 0, "minWidth": 0},
         }
 

@@ -9,7 +9,7 @@ from engine.run.settings import Settings
 from explorer.state.sources import Source
 
 # Few enough rounds to step through in a lecture, and enough to see the bounds settle.
-LECTURE = Settings(ibound=2, initial_rounds=10, move_rounds=3, final_rounds=20)
+LECTURE = Settings(ibound=2, strategy="mi", initial_rounds=10, move_rounds=3, final_rounds=20)
 
 
 @dataclass(frozen=True)

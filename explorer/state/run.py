@@ -32,7 +32,7 @@ class Run:
         self.trace = Trace(self.model, self.settings)
         self.exact: float | None = None
         self.no_exact: str | None = None
-        self.indices: dict[Kind, list[int]] = {kind: [] for kind in Kind}
+        self.indices: dict[Kind, list[int]] = defaultdict(list)
         self.regions: dict[int, Region] = {}
         self.slots: dict[int, int] = {}
         self.row_lengths: dict[int, int] = defaultdict(int)
@@ -48,16 +48,22 @@ class Run:
         return bool(self.indices[Kind.END])
 
     @property
-    def opening(self) -> int:
-        """The first interesting step: the first choice, or the start if there is none."""
+    def first_choice(self) -> int:
+        """The start, if there is no choice."""
         return next(iter(self.indices[Kind.SELECT]), 0)
+
+    @property
+    def opening(self) -> int:
+        """The first interesting step: a choice in a bucket split three ways, or else any choice."""
+        choices = (i for i in self.indices[Kind.SELECT] if len(self.trace[i].weights) > 2)
+        return next(choices, self.first_choice)
 
     def extend(self, steps: Iterable[Step]) -> None:
         for step in steps:
             self.indices[step.kind].append(len(self.trace))
             self.trace.extend([step])
             if step.change is not None:
-                self._place(step.change)
+                self._place(step.change, step.chosen.move.variable if step.chosen else None)
 
     def stop_from(self, index: int, unit: Unit, presses: int) -> int:
         """Where `presses` lead from `index`; negative ones go back. Both ends are always stops."""
@@ -69,10 +75,14 @@ class Run:
             return 0
         return stops[rank] if rank < len(stops) else self.last
 
-    def _place(self, change: Change) -> None:
-        """A new region takes the slot of the first that it absorbs, or else the first free one."""
+    def _place(self, change: Change, variable: int | None) -> None:
+        """A new region takes the slot of one that it absorbs, or else the first free one.
+
+        It prefers one that lacked `variable`, so that the box is seen to gain what the move adds.
+        """
         inherited: dict[int, int] = {}
-        for region, absorber in zip(change.removed, change.absorbers, strict=True):
+        absorbed = zip(change.removed, change.absorbers, strict=True)
+        for region, absorber in sorted(absorbed, key=lambda pair: variable in pair[0].scope):
             if inherited.setdefault(absorber, self.slots[region.id]) != self.slots[region.id]:
                 self._taken[region.bucket].remove(self.slots[region.id])
         for region in change.added:

@@ -100,11 +100,15 @@ def _hops(graph: nx.Graph, sources: np.ndarray) -> Floats:
 
 
 def _pivot_layout(graph: nx.Graph) -> Floats:
-    """Classical scaling of the distances to a few pivots, which takes linear time."""
+    """Classical scaling of the distances to a few pivots, which takes linear time.
+
+    Ranks stand in for coordinates, or a stray component would squeeze the rest into a corner.
+    """
     squares = _hops(graph, np.linspace(0, len(graph) - 1, _PIVOTS).astype(int)).T ** 2
     squares -= squares.mean(0)
     squares -= squares.mean(1, keepdims=True)
-    return np.linalg.svd(squares, full_matrices=False)[0][:, :2]
+    coordinates = np.linalg.svd(squares, full_matrices=False)[0][:, :2]
+    return coordinates.argsort(0).argsort(0).astype(float)
 
 
 def _spaced(places: Floats) -> Floats:

@@ -73,7 +73,8 @@ class BoundsPlot:
         )
         exact = plot.hspan("exact", line_dash="dashed", line_width=1.3, source=self._exact)
         cursor = plot.vspan("round", line_width=1.5, source=self._cursor)
-        self._coloured = [*lines.items(), ("chosen", ticks), ("exact", exact), ("current", cursor)]
+        self._coloured: dict[str, Any] = {"chosen": ticks, "exact": exact, "current": cursor}
+        self._coloured |= lines
         self._heads = {
             side: plot.scatter(
                 "round", side, marker=marker, size=11, line_color=None, source=self._cursor
@@ -93,13 +94,13 @@ class BoundsPlot:
             self._paint(palette)
         end = max(run.trace[-1].rounds, 1)
         if (drawn := (run, run.last, run.exact)) != self._drawn:
-            self._run, self._drawn, self._usual = run, drawn, value_range(run, run.opening)
+            self._run, self._drawn, self._usual = run, drawn, value_range(run, run.first_choice)
             self._curves.data = dict(curves(run))
             self._moves.data = {"round": move_marks(run)}
             self._exact.data = {"exact": _finite(run.exact)}
             self._x.update(start=-0.01 * end, end=1.01 * end)
         # The first rounds are far looser than the rest, so the axis makes room only while on them.
-        low, high = self._usual if frame.index >= run.opening else value_range(run, 0)
+        low, high = self._usual if frame.index >= run.first_choice else value_range(run, 0)
         self._y.update(start=low, end=high)
         self._cursor.data = {
             "round": [step.rounds],
@@ -110,7 +111,7 @@ class BoundsPlot:
 
     def _paint(self, palette: Palette) -> None:
         self._palette = palette
-        for role, renderer in self._coloured:
+        for role, renderer in self._coloured.items():
             renderer.glyph.line_color = getattr(palette, role)
         for side, renderer in self._heads.items():
             renderer.glyph.fill_color = getattr(palette, side)

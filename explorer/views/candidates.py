@@ -29,7 +29,7 @@ def candidates_html(frame: Frame) -> Html:
 
 
 def shares(step: Step) -> list[float]:
-    """Each candidate's score on a scale from 0 to 1, which starts at zero unless one is negative."""
+    """Each candidate's score on a scale from 0 to 1. It starts at zero unless one is negative."""
     scores = [candidate.score for candidate in step.candidates]
     finite = [0.0, *filter(math.isfinite, scores)]
     low, span = min(finite), max(finite) - min(finite) or 1.0

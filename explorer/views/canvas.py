@@ -58,7 +58,8 @@ class Canvas:
         self.size = Size(400, _SMALL_HEIGHT)
         self._scene = Scene()
         self._on_select, self._on_resize = on_select, on_resize
-        self._x, self._y = Range1d(0, self.size.width), Range1d(self.size.height, 0)
+        self._x = Range1d(start=0, end=self.size.width)
+        self._y = Range1d(start=self.size.height, end=0)
         self._sources = {
             layer: ColumnDataSource(_columns(row, []), name=f"{name} {layer}")
             for layer, row in _ROWS.items()
@@ -100,7 +101,8 @@ class Canvas:
             line_dash="dash",
             source=sources["lines"],
         )
-        plot.rect(**area, **paint, border_radius=4, source=sources["boxes"])
+        rounded = area | {"border_radius": 4}
+        plot.rect(**rounded, **paint, source=sources["boxes"])
         plot.scatter(
             "x", "y", size="size", marker="shape", angle="angle", **paint, source=sources["marks"]
         )

@@ -180,7 +180,8 @@ class _Drawing:
             fate = "a root: its message is a number"
         else:
             fate = f"sends to {scope_text(frame, frame.graph.regions[region.parent].scope)}"
-        tip = f"{scope_text(frame, region.scope, 40)}\n{frame.graph.size(region.scope):,} entries\n{fate}"
+        entries = frame.graph.size(region.scope)
+        tip = f"{scope_text(frame, region.scope, 40)}\n{entries:,} entries\n{fate}"
         scene.spots.append(Spot(x, y, self.width, self.height, tip, region=region.id))
 
     def _overview(self) -> None:

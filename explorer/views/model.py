@@ -146,18 +146,21 @@ class _Drawing:
         centres = corner + (np.column_stack(np.divmod(found, counts[1])) + 0.5) * cell
         shades = (palette.tint(palette.muted, 0.6), palette.tint(palette.faint, 0.7))
         scene.overview += (
-            Box(x, y, *cell.tolist(), shades[is_gone], shades[is_gone], 0)
+            Box(x, y, cell[0], cell[1], shades[is_gone], shades[is_gone], 0)
             for (x, y), is_gone in zip(centres.tolist(), mostly_gone.tolist(), strict=True)
         )
         at = corner + cell / 2 + places * (extent - cell)
         if grid:
             shown = at[list(self.window.places)]
             low, high = shown.min(0) - 2, shown.max(0) + 2
-            scene.boxes.append(Box(*(low + high) / 2, *(high - low), "#00000000", palette.ink, 1.3))
+            (x, y), (across, down) = (low + high) / 2, high - low
+            scene.boxes.append(Box(x, y, across, down, "#00000000", palette.ink, 1.3))
         dots = dict.fromkeys(self.candidates, palette.chosen)
         dots |= dict.fromkeys(frame.selected_variables, palette.selected)
         dots |= {} if frame.current is None else {frame.current: palette.current}
-        scene.marks += (Mark(*at[v], 6, colour, palette.paper, 0.6) for v, colour in dots.items())
+        scene.marks += (
+            Mark(at[v, 0], at[v, 1], 6, colour, palette.paper, 0.6) for v, colour in dots.items()
+        )
         font = pixels(11 * self.size.zoom)
         scene.labels.append(
             Label(9, height / 2, self.window.caption, palette.muted, font, align="left")

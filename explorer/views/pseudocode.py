@@ -4,6 +4,7 @@ from engine.run.steps import Kind, Phase
 from engine.strategies.registry import STRATEGIES
 from explorer.state.frame import Frame
 from explorer.views.tags import Html, classes, heading, join, tag
+from explorer.views.words import counted
 
 
 def pseudocode_html(frame: Frame) -> Html:
@@ -16,7 +17,7 @@ def pseudocode_html(frame: Frame) -> Html:
         (0, Phase.INITIAL, _tighten("T", settings.initial_rounds)),
         (0, None, "for each bucket, in elimination order:"),
         (1, None, f"while it is split and a move fits i-bound {settings.ibound}:"),
-        (2, Kind.SELECT, f"choose the move of highest {score}"),
+        (2, Kind.SELECT, f"choose by {score}"),
         (2, Kind.MOVE, "add its regions; absorb those inside them"),
         (2, Phase.MOVES, _tighten("U", settings.move_rounds)),
         (1, Kind.SETTLE, f"leave bucket {x} as it is"),
@@ -38,5 +39,5 @@ def pseudocode_html(frame: Frame) -> Html:
 
 def _tighten(letter: str, rounds: int | None) -> str:
     if rounds is None:
-        return f"tighten both bounds until they converge ({letter})"
-    return f"tighten both bounds for {letter} = {rounds:,} round{'s' * (rounds != 1)}"
+        return f"tighten both bounds to convergence ({letter})"
+    return f"tighten both bounds for {letter} = {counted(rounds, 'round')}"

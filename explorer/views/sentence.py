@@ -12,7 +12,7 @@ _ROUNDING = 1e-9
 
 
 def sentence(frame: Frame) -> str:
-    return _WRITERS[frame.step.kind](frame)
+    return _WRITERS.get(frame.step.kind, _other)(frame)
 
 
 def _start(frame: Frame) -> str:
@@ -95,6 +95,11 @@ def _end(frame: Frame) -> str:
     elif exact is not None and _differ(step.lower, step.upper):
         text += f"; the exact value is {number(exact)}" + ", since Z = 0" * (exact == -math.inf)
     return text + "."
+
+
+def _other(frame: Frame) -> str:
+    """For a kind of step that has no words of its own."""
+    return f"At this {frame.step.kind} step, {_effect(frame)}."
 
 
 def _interval(step: Step) -> str:

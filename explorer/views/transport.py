@@ -27,7 +27,7 @@ class Transport(JSComponent):
     _stylesheets: ClassVar = ["transport.css"]
 
     def __init__(self, visit: Visit) -> None:
-        super().__init__(margin=0, sizing_mode="stretch_width")
+        super().__init__(margin=3, sizing_mode="stretch_width")
         self._visit = visit
 
     def refresh(self) -> None:

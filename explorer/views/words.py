@@ -21,7 +21,9 @@ def amount(value: float) -> str:
         return number(value)
     if float(value).is_integer():
         return number(value, 0)
-    return number(value) if abs(value) >= 0.001 else f"{value:.1e}".replace("-", "−")
+    if abs(value) < 1e-4:
+        return f"{value:.1e}".replace("-", "−")
+    return number(value, 3 if abs(value) >= 0.01 else 5)
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,0 +1,56 @@
+"""One server and one Chromium for all browser tests, and a fresh tab for each."""
+
+import shutil
+from collections.abc import Callable, Iterator
+
+import pytest
+from playwright.sync_api import Browser, expect, sync_playwright
+
+from tests.explorer.servers import PATIENCE_SECONDS, Server, serving
+from tests.explorer.tabs import Tab
+
+_CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    log = tmp_path_factory.mktemp("server") / "log"
+    with serving(["explorer.cli", "serve", "--no-browser"], log) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser() -> Iterator[Browser]:
+    """The Chromium on PATH, or else Playwright's own."""
+    expect.set_options(timeout=1000 * PATIENCE_SECONDS)
+    installed = next(filter(None, map(shutil.which, _CHROMIUMS)), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=installed)
+
+
+@pytest.fixture
+def open_tab(browser: Browser) -> Iterator[Callable[[Server], Tab]]:
+    """Opens 1280×720 tabs. An error in the browser or the server fails the test."""
+    opened: list[tuple[Tab, Server, int]] = []
+
+    def open_on(server: Server) -> Tab:
+        logged = len(server.log.read_text())
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        opened.append((tab := Tab(page, server.url), server, logged))
+        return tab
+
+    yield open_on
+    for tab, _, _ in opened:
+        tab.page.close()
+    for tab, server, logged in opened:
+        assert tab.problems == []
+        assert "Traceback" not in server.log.read_text()[logged:]
+
+
+@pytest.fixture
+def tab(open_tab: Callable[[Server], Tab], server: Server) -> Tab:
+    """A new visitor, once the opening example is computed."""
+    tab = open_tab(server)
+    tab.finished("i-bound")
+    return tab

@@ -1,0 +1,85 @@
+"""A browser tab on the app, with the things that a visitor does in it."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.sync_api import Locator, Page, expect
+
+_MODEL = "Bokeh.documents[0].get_model_by_name(name)"
+
+
+class Tab:
+    """`problems` gathers console errors, and requests to any other host, which are never sent."""
+
+    def __init__(self, page: Page, url: str) -> None:
+        self.page = page
+        self.problems: list[str] = []
+        host = urlsplit(url).netloc
+        page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
+        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        page.route(re.compile(rf"^https?://(?!{re.escape(host)}/)"), self._refuse)
+        page.goto(url)
+
+    def _refuse(self, route: Any) -> None:
+        self.problems.append(f"A request to {route.request.url}")
+        route.abort()
+
+    def find(self, selector: str) -> Locator:
+        return self.page.locator(selector)
+
+    def button(self, name: str) -> Locator:
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def field(self, label: str) -> Locator:
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
+    def choose(self, menu: str, option: str) -> None:
+        self.page.get_by_role("combobox", name=menu).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def fill(self, values: dict[str, object]) -> None:
+        for label, value in values.items():
+            self.field(label).fill(str(value))
+            self.field(label).press("Tab")
+
+    def upload(self, path: Path, kind: str = "model") -> None:
+        self.button("Upload").click()
+        self.find(f".{kind}-file input[type=file]").set_input_files(path)
+
+    def finished(self, title: str) -> None:
+        """Wait until the run whose description holds `title` and its exact value are computed."""
+        expect(self.find(".readout .about")).to_contain_text(title)
+        expect(self.find(".work")).to_be_hidden()
+        expect(self.find(".readout .exact")).not_to_contain_text("computing")
+
+    def at(self, index: int) -> None:
+        """Wait until the page shows step `index`."""
+        expect(self.find(".position")).to_contain_text(f"step {index} of")
+
+    def seek(self, index: int) -> None:
+        self.page.get_by_label("Timeline").fill(str(index))
+        self.at(index)
+
+    def position(self) -> tuple[int, ...]:
+        """The step on show, and the last one."""
+        return tuple(map(int, re.findall(r"\d+", self.find(".position").inner_text())))
+
+    def numbers(self, selector: str) -> list[float]:
+        texts = self.find(selector).all_inner_texts()
+        return [float(text.replace("−", "-").replace("∞", "inf")) for text in texts]
+
+    def plotted(self, source: str, column: str) -> list[Any]:
+        """A column of the named Bokeh data source, as the browser has it."""
+        script = f"([name, column]) => Array.from({_MODEL}.data[column])"
+        return self.page.evaluate(script, [source, column])
+
+    def point_at(self, picture: str, column: str, value: int) -> tuple[float, float]:
+        """Where on the screen a picture shows a "variable" or a "region"."""
+        spots = f"{picture} spots"
+        row = self.plotted(spots, column).index(value)
+        script = f"name => Bokeh.index.get_one({_MODEL}).el.getBoundingClientRect().toJSON()"
+        corner = self.page.evaluate(script, picture)
+        x, y = (corner[axis] + self.plotted(spots, axis)[row] for axis in "xy")
+        return x, y
