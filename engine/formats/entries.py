@@ -45,8 +45,7 @@ def _log_as_written(word: str) -> float:
 
 
 def _log_of(word: str) -> float:
-    value = _number(word)
-    if _SMALLEST <= value <= _LARGEST:
+    if _SMALLEST <= (value := _number(word)) <= _LARGEST:
         return math.log(value)
     return _extreme_log(word) if word.strip("0.") else -math.inf
 

@@ -56,7 +56,7 @@ def _add(evidence: dict[int, int], model: Model, variable: Hashable, state: Hash
 
 
 def _numbers(tokens: Tokens) -> Iterator[int]:
-    return (tokens.as_whole(word, "a count, variable or state") for word in tokens)
+    return (tokens.as_whole(word, "NAME=STATE, or a count, variable or state") for word in tokens)
 
 
 def _pairs(tokens: Tokens, skipped: int) -> Iterator[tuple[int, int]]:

@@ -50,7 +50,7 @@ class Tokens:
             return int(word)
         if not (found := _WHOLE.fullmatch(word)):
             hint = "; separate numbers with spaces, not commas" * ("," in word)
-            self.refuse(f"expected {what}, a whole number, but found {word[:30]!r}{hint}")
+            self.refuse(f"expected {what} as a whole number, but found {word[:30]!r}{hint}")
         return int(found[1])
 
     def limit(self, count: float, noun: str, subject: str) -> None:

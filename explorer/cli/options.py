@@ -69,7 +69,7 @@ def add_elimination(parser: argparse.ArgumentParser) -> None:
 
 
 def order_choice(text: str) -> str | tuple[int, ...]:
-    """A name as it is, and a file's variables. A name that is neither is refused where it is used."""
+    """A name as it is, or a file's variables. An unknown name is refused where it is used."""
     if text in ORDERS or not Path(text).exists():
         return text
     file = File.read(text)
