@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from engine.errors import InputError, LimitError
 from engine.sizes import format_size
@@ -82,9 +83,9 @@ def write_together(contents: Mapping[PathLike, str | bytes]) -> None:
     try:
         for path, content in contents.items():
             data = content.encode() if isinstance(content, str) else content
-            if Path(path).exists() and not Path(path).is_file():
-                # A pipe or a device is written to, never replaced. A folder fails here.
-                Path(path).write_bytes(data)
+            if (stream := _stream(Path(path))) is not None:
+                with stream:
+                    stream.write(data)
                 continue
             target = Path(os.path.realpath(path))
             partial = target.with_name(f".{secrets.token_hex(8)}.partial")
@@ -98,6 +99,15 @@ def write_together(contents: Mapping[PathLike, str | bytes]) -> None:
         for _, partial, _ in staged:
             with suppress(OSError):
                 partial.unlink()
+
+
+def _stream(path: Path) -> BinaryIO | None:
+    """What is written to and never replaced: our own redirected output, a pipe or a device."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return os.fdopen(descriptor, "wb", closefd=False)
+    return path.open("wb") if path.exists() and not path.is_file() else None
 
 
 def _stage(partial: Path, data: bytes, target: Path) -> None:

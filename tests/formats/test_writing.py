@@ -91,6 +91,13 @@ def test_a_write_keeps_links_and_modes():
     assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o600)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+def test_redirected_output_is_added_to_and_not_replaced(capfd):
+    os.write(1, b"earlier\n")
+    write_atomic("/dev/stdout", "later\n")
+    assert capfd.readouterr().out == "earlier\nlater\n"
+
+
 def test_pr_holds_log10_and_mar_every_variable(command):
     write_model(MODEL, "m.uai")
     command("exact", "m.uai", "--observe", "x1=0", "--pr", "m.PR", "--mar", "m.MAR")
