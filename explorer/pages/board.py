@@ -54,8 +54,8 @@ class Board:
         )
         tables = _split(
             pn.Column,
-            (56, _card(filling(scopes_html))),
-            (44, _card(filling(candidates_html))),
+            (59, _card(filling(scopes_html))),
+            (41, _card(filling(candidates_html))),
         )
         bottom = _split(
             pn.Row,
@@ -87,8 +87,9 @@ def _plot(plot: figure) -> pn.pane.Bokeh:
 
 
 def _card(*parts: pn.viewable.Viewable) -> pn.Column:
-    card = pn.Column(*parts, sizing_mode="stretch_both", styles=_CARD)
-    return pn.Column(card, sizing_mode="stretch_both", styles={"padding": "3px"})
+    card = pn.Column(*parts, sizing_mode="stretch_both", margin=3, styles=_CARD)
+    # Margins would count towards a share of the room, unless they lie inside it.
+    return pn.Column(card, sizing_mode="stretch_both")
 
 
 def _split(

@@ -35,15 +35,7 @@ class Explore:
         )
         self.page = self._shell.page
         self.page.header = [self._shell.settings_button(), self._readout]
-        self.page.sidebar = [
-            pn.Column(
-                self._model_form.layout,
-                run_button,
-                self._settings_form.layout,
-                sizing_mode="stretch_width",
-                margin=5,
-            )
-        ]
+        self._shell.settings = [self._model_form.layout, run_button, self._settings_form.layout]
         self.page.main = [
             pn.Column(
                 self._transport,

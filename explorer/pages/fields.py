@@ -9,6 +9,8 @@ import panel_material_ui as pmui
 from engine.errors import InputError
 
 _STYLE: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin": (7, 5)}
+# Their own colour is lost on a dark page.
+_STEPPERS = {"& .MuiIconButton-root, & svg": {"color": "var(--muted)"}}
 _AUTO = "auto"
 
 
@@ -17,7 +19,7 @@ def menu(label: str, options: list[str] | Mapping[str, Any]) -> pmui.Select:
 
 
 def whole(label: str) -> pmui.IntInput:
-    return pmui.IntInput(label=label, **_STYLE)
+    return pmui.IntInput(label=label, sx=_STEPPERS, **_STYLE)
 
 
 def whole_or_auto(label: str) -> pmui.TextInput:
@@ -26,7 +28,7 @@ def whole_or_auto(label: str) -> pmui.TextInput:
 
 
 def real(label: str, step: float) -> pmui.FloatInput:
-    return pmui.FloatInput(label=label, step=step, **_STYLE)
+    return pmui.FloatInput(label=label, step=step, sx=_STEPPERS, **_STYLE)
 
 
 def line(label: str, helper_text: str) -> pmui.TextInput:

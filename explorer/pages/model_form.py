@@ -14,9 +14,14 @@ from explorer.state.examples import Example
 from explorer.state.sources import Source, from_files, from_grid
 
 _DROPPER_STYLE = """
-.filepond--root { margin: 0; font-size: 14px; }
-.filepond--drop-label { color: var(--muted); }
-.filepond--panel-root { border: 1px dashed var(--muted); background: var(--page); }
+.bk-input.filepond--root, .bk-input.filepond--root:not([disabled]):hover {
+  margin: 0; padding: 0; border: 0; outline: 1px dashed var(--muted); box-shadow: none;
+  background: none; font-size: 14px;
+}
+.filepond--root .filepond--drop-label { color: var(--muted); background: none; }
+.filepond--root .filepond--panel-root { background: none; }
+.filepond--root .filepond--list-scroller { mask: none; overflow: visible; }
+.filepond--root .filepond--list { left: 0.4em; right: 1.4em; }
 """
 
 
@@ -52,7 +57,7 @@ class ModelForm:
             "Example": fields.stack(self._example, self._about),
             "Grid": fields.stack(*map(fields.beside, controls[::2], controls[1::2])),
             "Upload": fields.stack(
-                fields.hint("Model: a UAI file"),
+                fields.hint("Model: UAI, BIF or Ergo, gzipped or not"),
                 self._model,
                 fields.hint("Evidence, if there is any"),
                 self._evidence,
@@ -101,7 +106,7 @@ def _dropper(name: str) -> pn.widgets.FileDropper:
         css_classes=[name],
         max_file_size=f"{MAX_FILE_BYTES // 10**6}MB",
         previews=[],
-        height=80,
+        height=76,
         stylesheets=[_DROPPER_STYLE],
         sizing_mode="stretch_width",
         margin=(0, 5),

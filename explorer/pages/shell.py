@@ -5,6 +5,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from explorer.views.palette import DARK, LIGHT, Palette
 
@@ -12,20 +13,30 @@ _BAR_HEIGHT = "calc(var(--text) * 3.6)"
 
 
 class Shell:
-    """A page fills `page.header`, `page.sidebar` and `page.main`, and redraws in `on_theme`."""
+    """A page fills `page.header`, `page.main` and `settings`, and redraws in `on_theme`.
+
+    The settings reach the browser when the drawer first opens, since they take longer to build
+    there than all the rest.
+    """
 
     def __init__(self, on_theme: Callable[[], None]) -> None:
         self._on_theme = on_theme
+        self.settings: list[pn.viewable.Viewable] = []
+        self._drawer = pn.Column(sizing_mode="stretch_width", margin=5)
         self.page = pmui.Page(
             title="Bucketscope",
             site_url="",
             busy_indicator=None,
+            sidebar=[self._drawer],
             sidebar_open=False,
             sidebar_resizable=False,
             sidebar_variant="persistent",
             sidebar_width=340,
             theme_config={"light": _theme(LIGHT), "dark": _theme(DARK)},
         )
+        # `busy` follows the whole server, and each flip walks every model of every visitor's page.
+        with edit_readonly(self.page):
+            self.page.busy = False
         self.page.sx = self._styles()
         self.page.param.watch(self._theme_changed, "dark_theme")
 
@@ -39,13 +50,16 @@ class Shell:
             size="small",
             variant="outlined",
             align="center",
+            height=28,
             margin=(0, 0, 0, 14),
-            sx={"color": "var(--ink)", "borderColor": "var(--muted)", "padding": "2px 10px"},
+            sx={"color": "var(--ink)", "borderColor": "var(--muted)", "minHeight": 0},
             on_click=self._toggle,
         )
 
     def _toggle(self, *_: object) -> None:
         self.page.sidebar_open = not self.page.sidebar_open
+        if not self._drawer.objects:
+            self._drawer.objects = self.settings
 
     def _theme_changed(self, *_: object) -> None:
         self.page.sx = self._styles()

@@ -1,7 +1,7 @@
 """The work that runs in the pool, and the items that it sends back besides steps."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from engine.bounds.exact import exact, exact_memory
@@ -47,7 +47,7 @@ def compute_run(request: Request) -> Iterator[Stage | Begun | Step]:
     yield Stage("Reading the model")
     subject = request.source()
     settings = request.settings_for(subject.model)
-    yield Stage("Loading the kernels. The first start ever compiles them, for some seconds")
+    yield Stage("Loading the kernels (a first start compiles them)")
     load_kernels(settings.tightener)
     yield Stage("Ordering the variables")
     steps = run_steps(subject.model, settings)
@@ -65,10 +65,11 @@ def compute_run(request: Request) -> Iterator[Stage | Begun | Step]:
 def compute_exact(model: Model) -> Iterator[float]:
     order = make_order(model)
     needed = exact_memory(model, order)
-    if needed > EXACT_MEMORY or order.entries > EXACT_ENTRIES:
-        raise LimitError(
-            f"Exact elimination has width {order.width} and needs {format_size(needed)}. "
-            f"The explorer allows it {format_size(EXACT_MEMORY)}, and {EXACT_ENTRIES:,} table "
-            "entries in all."
-        )
+    limits: tuple[tuple[int, int, Callable[[int], str]], ...] = (
+        (needed, EXACT_MEMORY, format_size),
+        (order.entries, EXACT_ENTRIES, "{:,} entries".format),
+    )
+    for cost, most, text in limits:
+        if cost > most:
+            raise LimitError(f"At width {order.width} it needs {text(cost)}, past {text(most)}.")
     yield exact(model, order, EXACT_MEMORY).ln_z

@@ -32,7 +32,8 @@ def bare_figure(name: str, **options: Any) -> figure:
         toolbar_location=None,
         background_fill_alpha=0,
         border_fill_alpha=0,
-        outline_line_alpha=0,
+        # The dark theme sets the outline's colour and alpha, but leaves its width.
+        outline_line_width=0,
         **options,
     )
 
@@ -78,10 +79,11 @@ class Canvas:
         watch_size(self.figure, self._resized)
 
     def show(self, scene: Scene) -> None:
-        """Send the layers that differ from those on screen."""
+        """Send the columns that differ from those on screen."""
         for layer, row in _ROWS.items():
             if (rows := getattr(scene, layer)) != getattr(self._scene, layer):
-                self._sources[layer].data = _columns(row, rows)
+                shown, columns = self._sources[layer].data, _columns(row, rows)
+                shown.update({k: v for k, v in columns.items() if not np.array_equal(v, shown[k])})
         self._scene = scene
 
     def _add_glyphs(self) -> None:

@@ -1,7 +1,6 @@
 export function render({ model, el }) {
   const show = () => {
     el.innerHTML = model.html
-    el.querySelector(".lit")?.scrollIntoView({ block: "nearest" })
   }
   model.on("html", show)
   show()

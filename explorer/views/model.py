@@ -103,7 +103,7 @@ class _Drawing:
             tip.append(f"bucket {frame.graph.position[v] + 1:,}: {counted(pieces, 'mini-bucket')}")
         else:
             fill, shape, diameter = palette.faint, "square", 0.9 * diameter
-            tip.append(f"observed in state {model.evidence.get(v, 0)}")
+            tip.append(f"observed in state {model.states(v)[model.evidence.get(v, 0)]}")
         if v == frame.current:
             fill, stroke, ink, width = palette.current, palette.current, palette.paper, 3
         elif v in self.candidates:

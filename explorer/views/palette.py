@@ -1,6 +1,7 @@
 """One colour per idea, in light and dark. The hues follow Okabe and Ito's colour-blind-safe set."""
 
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,16 @@ class Palette:
 
     def tint(self, colour: str, share: float) -> str:
         """An opaque mix of `share` of `colour` with the paper."""
-        pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(self.paper[1:]), strict=True)
-        return "#" + bytes(round(share * a + (1 - share) * b) for a, b in pairs).hex()
+        return _mix(colour, self.paper, share)
 
     def css_variables(self) -> dict[str, str]:
         return {f"--{name}": colour for name, colour in asdict(self).items()}
+
+
+@lru_cache(maxsize=1024)
+def _mix(first: str, second: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(share * a + (1 - share) * b) for a, b in pairs).hex()
 
 
 LIGHT = Palette(

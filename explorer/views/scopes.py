@@ -10,6 +10,9 @@ from explorer.views.words import number, shorten
 
 _MAX_ROWS = 30
 _MAX_COLUMNS = 30
+# Past these, the table is set tighter.
+_ROOMY_ROWS = 8
+_ROOMY_COLUMNS = 7
 _TITLE = "Mini-bucket scopes"
 
 
@@ -22,7 +25,12 @@ def scopes_html(frame: Frame) -> Html:
     else:
         stages = {"now": step}
     bodies = (tag("tbody", *_rows(frame, name, stage)) for name, stage in stages.items())
-    table = tag("table", _head(frame), *bodies, class_="scopes")
+    style = classes(
+        scopes=True,
+        wide=len(frame.variables) > _ROOMY_COLUMNS,
+        tall=sum(len(stage.weights) for stage in stages.values()) > _ROOMY_ROWS,
+    )
+    table = tag("table", _head(frame), *bodies, class_=style)
     hidden = len(frame.variables) - _MAX_COLUMNS
     more = [aside(f"and {hidden:,} more variables")] if hidden > 0 else []
     return join(
@@ -38,7 +46,7 @@ def _head(frame: Frame) -> Html:
     cells = (
         tag(
             "th",
-            shorten(frame.names[v], 8),
+            tag("span", shorten(frame.names[v], 8)),
             title=frame.names[v],
             class_=classes(
                 current=v == frame.step.bucket,

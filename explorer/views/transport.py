@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import param
 from panel.custom import JSComponent
+from panel.io import hold
 
 from engine.run.steps import Kind, Phase
 from explorer.state.frame import Selection
@@ -48,25 +49,29 @@ class Transport(JSComponent):
         )
 
     def _handle_msg(self, data: dict[str, Any]) -> None:
-        visit = self._visit
-        try:
-            match data:
-                case {"advance": int(presses)}:
-                    visit.advance(presses)
-                case {"seek": int(index)}:
-                    visit.seek(index)
-                case {"unit": str(unit)}:
-                    visit.set_unit(Unit(unit))
-                case {"do": "deselect"}:
-                    visit.select(Selection())
-                case {"do": "dismiss"}:
-                    visit.tell(None)
-                case {"do": "cancel"}:
-                    visit.cancel()
-                case {"do": "leave"}:
-                    visit.close()
-        finally:
-            self.answered = data["number"]
+        with hold():
+            try:
+                _obey(self._visit, data)
+            finally:
+                self.answered = data["number"]
+
+
+def _obey(visit: Visit, command: dict[str, Any]) -> None:
+    match command:
+        case {"advance": int(presses)}:
+            visit.advance(presses)
+        case {"seek": int(index)}:
+            visit.seek(index)
+        case {"unit": str(unit)}:
+            visit.set_unit(Unit(unit))
+        case {"do": "deselect"}:
+            visit.select(Selection())
+        case {"do": "dismiss"}:
+            visit.tell(None)
+        case {"do": "cancel"}:
+            visit.cancel()
+        case {"do": "leave"}:
+            visit.close()
 
 
 def _progress(visit: Visit) -> dict[str, Any]:
@@ -80,6 +85,6 @@ def _progress(visit: Visit) -> dict[str, Any]:
 
 def _run_progress(run: Run) -> dict[str, Any]:
     if (step := run.trace[-1]).phase is not Phase.MOVES:
-        return {"work": f"Computing {step.phase} round {step.round + 1:,}", "done": -1}
+        return {"work": f"{step.phase} round {step.round + 1:,}", "done": -1}
     settled, buckets = len(run.indices[Kind.SETTLE]), len(run.trace.order.variables)
-    return {"work": f"Computed {settled:,} of {buckets:,} buckets", "done": settled / buckets}
+    return {"work": f"{settled:,} of {buckets:,} buckets", "done": settled / buckets}

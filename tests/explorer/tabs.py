@@ -35,10 +35,6 @@ class Tab:
     def field(self, label: str) -> Locator:
         return self.page.get_by_role("textbox", name=label, exact=True)
 
-    def choose(self, menu: str, option: str) -> None:
-        self.page.get_by_role("combobox", name=menu).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
-
     def fill(self, values: dict[str, object]) -> None:
         for label, value in values.items():
             self.field(label).fill(str(value))
@@ -75,11 +71,11 @@ class Tab:
         script = f"([name, column]) => Array.from({_MODEL}.data[column])"
         return self.page.evaluate(script, [source, column])
 
-    def point_at(self, picture: str, column: str, value: int) -> tuple[float, float]:
-        """Where on the screen a picture shows a "variable" or a "region"."""
+    def click_on(self, picture: str, column: str, value: int) -> None:
+        """Click where a picture shows a "variable" or a "region"."""
         spots = f"{picture} spots"
         row = self.plotted(spots, column).index(value)
         script = f"name => Bokeh.index.get_one({_MODEL}).el.getBoundingClientRect().toJSON()"
         corner = self.page.evaluate(script, picture)
         x, y = (corner[axis] + self.plotted(spots, axis)[row] for axis in "xy")
-        return x, y
+        self.page.mouse.click(x, y)
