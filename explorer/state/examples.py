@@ -26,9 +26,8 @@ class Example:
 def _load(entry: dict[str, Any]) -> Subject:
     if "grid" in entry:
         return Subject(entry["title"], generate_grid(GridSpec(**entry["grid"])))
-    model = parse_files(
-        *(File(name, (_FOLDER / name).read_bytes()) for name in entry["files"])
-    ).model
+    first, *others = (File(name, (_FOLDER / name).read_bytes()) for name in entry["files"])
+    model = parse_files(first, others[0] if others else None).model
     return Subject(entry["title"], replace(model, names=entry.get("names", ())))
 
 

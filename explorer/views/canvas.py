@@ -103,7 +103,7 @@ class Canvas:
             line_dash="dash",
             source=sources["lines"],
         )
-        rounded = area | {"border_radius": 4}
+        rounded: dict[str, Any] = area | {"border_radius": 4}
         plot.rect(**rounded, **paint, source=sources["boxes"])
         plot.scatter(
             "x", "y", size="size", marker="shape", angle="angle", **paint, source=sources["marks"]

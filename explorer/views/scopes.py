@@ -12,7 +12,7 @@ _MAX_ROWS = 30
 _MAX_COLUMNS = 30
 # Past these, the table is set tighter.
 _ROOMY_ROWS = 8
-_ROOMY_COLUMNS = 7
+_ROOMY_CHARACTERS = 30
 _TITLE = "Mini-bucket scopes"
 
 
@@ -27,7 +27,7 @@ def scopes_html(frame: Frame) -> Html:
     bodies = (tag("tbody", *_rows(frame, name, stage)) for name, stage in stages.items())
     style = classes(
         scopes=True,
-        wide=len(frame.variables) > _ROOMY_COLUMNS,
+        wide=sum(len(_column(frame, v)) + 1 for v in frame.variables) > _ROOMY_CHARACTERS,
         tall=sum(len(stage.weights) for stage in stages.values()) > _ROOMY_ROWS,
     )
     table = tag("table", _head(frame), *bodies, class_=style)
@@ -41,12 +41,16 @@ def scopes_html(frame: Frame) -> Html:
     )
 
 
+def _column(frame: Frame, variable: int) -> str:
+    return shorten(frame.names[variable], 8)
+
+
 def _head(frame: Frame) -> Html:
     chosen = frame.scored.chosen
     cells = (
         tag(
             "th",
-            tag("span", shorten(frame.names[v], 8)),
+            tag("span", _column(frame, v)),
             title=frame.names[v],
             class_=classes(
                 current=v == frame.step.bucket,

@@ -67,7 +67,7 @@ def _move(frame: Frame) -> str:
     else:
         result = f"takes bucket {_bucket(frame)} from {before:,} mini-buckets to {after:,}"
     if forced := sum(region.bucket != move.bucket for region in step.change.added):
-        result += f", with {forced:,} new in later buckets to take the messages"
+        result += f", and forces {counted(forced, 'later region')}"
     return f"{action} {result}: {_effect(frame)}."
 
 

@@ -11,7 +11,7 @@ class Html(str):
 
 
 def tag(name: str, *children: str, **attributes: object) -> Html:
-    """`class_` gives `class`, and `data_x` gives `data-x`. Attributes that are None are left out."""
+    """`class_` gives `class`, and `data_x` gives `data-x`. A value of None is left out."""
     written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"'
         for key, value in attributes.items()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from engine import exact
 from explorer.state.frame import Frame
 from explorer.state.jobs import Begun, Stage, compute_run
 from explorer.state.request import Request
@@ -14,7 +13,6 @@ def computed(request: Request) -> Run:
     assert isinstance(begun, Begun)
     run = Run(begun)
     run.extend(steps)
-    run.exact = exact(run.model).ln_z
     return run
 
 

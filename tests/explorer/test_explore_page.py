@@ -176,7 +176,7 @@ def test_a_long_run_shows_at_once_and_can_be_cancelled(tab: Tab) -> None:
     tab.button("Settings").click()
     for menu, registry in (("Strategy", STRATEGIES), ("Tightener", TIGHTENERS), ("Order", ORDERS)):
         tab.page.get_by_role("combobox", name=menu).click()
-        options = tab.find("li[role=option]")
+        options = tab.find("li[role=menuitem]")
         expect(options).to_contain_text(list(registry))
         tab.page.keyboard.press("Escape")
         expect(options).to_have_count(0)

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 import pytest
 
-from engine import GridSpec, Kind
+from engine import GridSpec, Kind, exact
 from engine.formats.files import File
 from explorer.state.frame import Selection
 from explorer.state.request import LECTURE, Request
@@ -54,7 +54,7 @@ def test_workers_deliver_the_engines_own_run(visit: Visitor) -> None:
     assert [(s.kind, s.lower, s.upper) for s in visit.run.trace] == [
         (s.kind, s.lower, s.upper) for s in expected.trace
     ]
-    assert visit.run.exact == pytest.approx(expected.exact)
+    assert visit.run.exact == pytest.approx(exact(expected.model).ln_z)
     assert visit.frame.step.kind is Kind.SELECT
 
 
