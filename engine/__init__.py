@@ -12,10 +12,14 @@ from engine.model.generators import GridSpec, generate_grid
 from engine.model.model import Factor, Model
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
-from engine.run.solve import Result, record, solve
 from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
+from engine.solving.result import Result
+from engine.solving.solve import record, solve
+from engine.strategies.plugins import load_plugin, register
 from engine.strategies.registry import STRATEGIES
+from engine.strategies.strategy import Adding, Context, Merging, Strategy
+from engine.structure.moves import Move
 from engine.structure.network import to_networkx
 from engine.structure.orders import ORDERS, make_order
 
@@ -23,17 +27,22 @@ __all__ = [
     "ORDERS",
     "STRATEGIES",
     "TIGHTENERS",
+    "Adding",
+    "Context",
     "Exact",
     "Factor",
     "GridSpec",
     "InputError",
     "Kind",
     "LimitError",
+    "Merging",
     "Model",
+    "Move",
     "Result",
     "Settings",
     "Side",
     "Step",
+    "Strategy",
     "Trace",
     "exact",
     "format_mar",
@@ -41,9 +50,11 @@ __all__ = [
     "from_arrays",
     "from_networkx",
     "generate_grid",
+    "load_plugin",
     "make_order",
     "read_model",
     "record",
+    "register",
     "run_steps",
     "solve",
     "to_networkx",

@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """A job is refused because it would pass a limit on size or memory."""
+
+
+class StrategyError(InputError):
+    """A user's own strategy raised an exception, which is this one's cause."""

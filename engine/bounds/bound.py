@@ -13,8 +13,10 @@ bucket has exactly one positive weight, it is at most ln Z (reverse Hölder).
 import copy
 import math
 import sys
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.bounds.kernels import passes
 from engine.bounds.kernels.records import Numbers
@@ -22,7 +24,7 @@ from engine.bounds.kernels.tables import SCRATCH
 from engine.bounds.layout import Layout
 from engine.bounds.pool import resized
 from engine.bounds.side import Side
-from engine.model.model import Floats
+from engine.model.model import Floats, Scope
 from engine.structure.joingraph import Region
 
 _POOL_OF = {
@@ -42,11 +44,13 @@ class Bound:
     Whoever writes to `numbers` calls `changed`. Arrays are views, good until the next change.
     """
 
-    def __init__(self, layout: Layout, side: Side, constant: float) -> None:
+    def __init__(self, layout: Layout, side: Side, constant: float, masked: bool = False) -> None:
         self.layout = layout
         self.side = side
         self.constant = constant
-        self.numbers = Numbers(**{n: np.zeros(0) for n in _POOL_OF}, scratch=np.zeros(SCRATCH))
+        self.masked = masked
+        floats = {name: np.zeros(0) for name in _POOL_OF}
+        self.numbers = Numbers(**floats, masks=np.zeros(0, np.bool_), scratch=np.zeros(SCRATCH))
         # The largest finite magnitude that any table has held.
         self.table_scale = 0.0
         self._value: float | None = None
@@ -103,11 +107,28 @@ class Bound:
         table = self.table(region).copy()
         for shift in self.layout.parameters[region.bucket].shifts:
             if shift.region == region.id:
-                table += self.spread(self.numbers.parameters[shift.span], shift.scope, region)
+                table += self.spread(self.numbers.parameters[shift.span], shift.scope, region.scope)
+        return table
+
+    def dropped(self, region: Region) -> NDArray[np.bool_]:
+        """The entries that a lower bound leaves out of the region's sum, to get round zeros."""
+        if not self.masked:
+            return np.zeros(self.table(region).shape, np.bool_)
+        return self._shaped(self.numbers.masks[self.layout.places[region.id].table], region.scope)
+
+    def inputs(self, region: Region) -> Floats:
+        """ψ_r. An entry that leaves the sum is −∞ under a positive weight and +∞ otherwise."""
+        table = self.shifted_table(region)
+        with np.errstate(invalid="ignore"):
+            for child in self.layout.graph.children(region.id):
+                table += self.spread(self.message(child), child.scope[1:], region.scope)
+        if self.masked:
+            table[np.isnan(table)] = -np.inf
+            table[self.dropped(region) | (table == np.inf)] = -self.weight(region) * np.inf
         return table
 
     def message(self, region: Region) -> Floats:
-        """m_r, with an axis per variable of the scope but the first."""
+        """m_r, with an axis per variable of the scope but the first; +∞ where all is dropped."""
         self.value  # noqa: B018
         span = self.layout.places[region.id].message
         return self._shaped(self.numbers.messages[span], region.scope[1:])
@@ -117,16 +138,23 @@ class Bound:
         span = self.layout.places[region.id].table
         return self._shaped(self.evaluate().beliefs[span], region.scope)
 
-    def spread(self, values: Floats, scope: tuple[int, ...], region: Region) -> Floats:
-        """`values` over part of the region's scope, shaped to broadcast against its table."""
+    def marginal(self, variable: int) -> Floats:
+        """An estimate of p(x_variable), from the region of its bucket with the most weight."""
+        region = self.layout.graph.bucket(variable)[self.weights(variable).argmax()]
+        belief = self.belief(region)
+        return np.asarray(belief.reshape(len(belief), -1).sum(1))
+
+    def spread(self, values: Floats, part: Scope, scope: Scope) -> Floats:
+        """`values` over the variables of `scope` that are in `part`, shaped to broadcast."""
         domains = self.layout.graph.domains
-        return values.reshape([domains[v] if v in scope else 1 for v in region.scope])
+        return values.reshape([domains[v] if v in part else 1 for v in scope])
 
     def fit(self) -> None:
         """Grow the arrays to the layout."""
         pools, numbers = self.layout.pools, self.numbers
         self.numbers = numbers._replace(
-            **{n: resized(getattr(numbers, n), pools[pool].end) for n, pool in _POOL_OF.items()}
+            masks=resized(numbers.masks, pools["tables"].end * self.masked),
+            **{n: resized(getattr(numbers, n), pools[pool].end) for n, pool in _POOL_OF.items()},
         )
         self.changed()
 
@@ -136,6 +164,6 @@ class Bound:
         twin.layout, twin.numbers = layout, Numbers(*(array.copy() for array in self.numbers))
         return twin
 
-    def _shaped(self, values: Floats, scope: tuple[int, ...]) -> Floats:
+    def _shaped(self, values: NDArray[Any], scope: Scope) -> NDArray[Any]:
         domains = self.layout.graph.domains
         return values.reshape([domains[v] for v in scope])

@@ -5,7 +5,8 @@ frees each message once it is used. Marginals need every message again, so they 
 """
 
 import math
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,16 +14,21 @@ import numpy as np
 from engine.bounds.kernels import single
 from engine.bounds.kernels.records import LINK, REGION, Rows
 from engine.bounds.kernels.tables import SCRATCH
+from engine.bounds.kernels.vectors import largest_magnitude
 from engine.bounds.maps import Maps
+from engine.clock import Clock
 from engine.errors import LimitError
 from engine.model.model import Floats, Model, Scope
 from engine.sizes import DEFAULT_MEMORY, format_size
 from engine.structure.orders import Order, make_order, message_scopes
 
+# The pace of exact elimination is judged once it has done this much.
+_ENTRIES_TO_MEASURE = 50_000_000
+
 
 @dataclass(frozen=True)
 class Exact:
-    """ln Z, the order used, and the peak bytes of its tables.
+    """ln Z, the order used, the peak bytes of its tables, and the most that rounding can be off.
 
     `marginals[v]` is p(x_v | evidence). They are None if not asked for, and if Z = 0.
     """
@@ -30,6 +36,7 @@ class Exact:
     ln_z: float
     order: Order
     memory: int
+    rounding: float
     marginals: tuple[Floats, ...] | None = None
 
 
@@ -38,24 +45,53 @@ def exact(
     order: str | Sequence[int] | Order = "cheapest",
     memory: int = DEFAULT_MEMORY,
     marginals: bool = False,
+    clock: Clock | None = None,
 ) -> Exact:
-    """Eliminate every variable exactly. If that needs more than `memory` bytes, refuse first."""
+    """Eliminate every variable exactly. If that needs more than `memory` bytes, refuse first.
+
+    Raises TimeoutError as soon as it is plain that `clock` will run out.
+    """
     if not isinstance(order, Order):
         order = make_order(model, order)
+    needed = _check_memory(model, order, memory, marginals)
+    buckets = _Buckets(model, order)
+    ln_z = math.fsum([model.constant, *buckets.forward(marginals, clock or Clock())])
+    operations = len(model.factors) + 4 * len(order.variables)
+    scale = buckets.scale + abs(model.constant) if math.isfinite(ln_z) else 0.0
+    rounding = sys.float_info.epsilon * operations * scale
+    if not marginals or ln_z == -math.inf:
+        return Exact(ln_z, order, needed, rounding)
+    found = {scope[0]: buckets.sum_to(scope, scope[:1]) for scope in buckets.backward()}
+    return Exact(ln_z, order, needed, rounding, all_marginals(model, found))
+
+
+def pair_marginals(model: Model, order: Order, memory: int) -> dict[Scope, Floats]:
+    """p(x_v, x_u) by (v, u), for each u in the exact bucket of v. They are all zero if Z = 0."""
+    _check_memory(model, order, memory, marginals=True)
+    buckets = _Buckets(model, order)
+    buckets.forward(keep=True, clock=Clock())
+    return {
+        (scope[0], u): buckets.sum_to(scope, (scope[0], u))
+        for scope in buckets.backward()
+        for u in scope[1:]
+    }
+
+
+def all_marginals(model: Model, free: Mapping[int, Floats]) -> tuple[Floats, ...]:
+    """The marginals of the `free` variables, with those of the observed ones filled in."""
+    return tuple(
+        free[v] if v in free else (np.arange(states) == model.evidence.get(v, 0)).astype(float)
+        for v, states in enumerate(model.domains)
+    )
+
+
+def _check_memory(model: Model, order: Order, memory: int, marginals: bool) -> int:
     if (needed := exact_memory(model, order, marginals)) > memory:
         raise LimitError(
-            f"Exact elimination has width {order.width} and needs {format_size(needed)}, "
-            f"past the memory limit of {format_size(memory)}. Raise the limit, or bound ln Z instead."
+            f"Exact elimination has width {order.width} and needs {format_size(needed)}, past the "
+            f"memory limit of {format_size(memory)}. Raise the limit, or bound ln Z instead."
         )
-    buckets = _Buckets(model, order)
-    ln_z = math.fsum([model.constant, *buckets.forward(keep=marginals)])
-    if not marginals or ln_z == -math.inf:
-        return Exact(ln_z, order, needed)
-    found = buckets.backward()
-    for v, states in enumerate(model.domains):
-        if v not in found:
-            found[v] = (np.arange(states) == model.evidence.get(v, 0)).astype(float)
-    return Exact(ln_z, order, needed, tuple(found[v] for v in range(len(model.domains))))
+    return needed
 
 
 def exact_memory(model: Model, order: Order, marginals: bool = False) -> int:
@@ -88,17 +124,26 @@ class _Buckets:
             if scope := tuple(sorted(factor.scope, key=rank)):
                 table = factor.table.transpose([factor.scope.index(v) for v in scope])
                 self._factors[scope[0]].append((scope, table.flatten()))
+        # No finite entry of any table or message is larger than this.
+        self.scale = sum(math.log(model.domains[v]) for v in order.variables) + sum(
+            largest_magnitude(table) for found in self._factors.values() for _, table in found
+        )
+        self._entries = order.entries
         # By the bucket that receives them, then by the one that sent them.
         self._messages: dict[int, dict[int, Floats]] = {v: {} for v in order.variables}
         self._table = np.empty(max(map(self._size, self._scopes.values()), default=0))
         self._spare = np.empty(max((self._size(s[1:]) for s in self._scopes.values()), default=0))
         self._work = np.empty(SCRATCH)
 
-    def forward(self, keep: bool) -> list[float]:
+    def forward(self, keep: bool, clock: Clock) -> list[float]:
         """The root messages."""
-        roots = []
+        roots, done, own = [], 0, clock.part(1.0)
         for v, scope in self._scopes.items():
             message = self._eliminate(v)
+            done += self._size(scope)
+            measured = done > _ENTRIES_TO_MEASURE
+            if not clock.left or (measured and own.elapsed * (self._entries / done - 1) > own.left):
+                raise TimeoutError
             if not keep:
                 self._messages[v].clear()
             if scope[1:]:
@@ -107,9 +152,11 @@ class _Buckets:
                 roots.append(float(message[0]))
         return roots
 
-    def backward(self) -> dict[int, Floats]:
-        """Each free variable's marginal. A message's array is reused for what returns along it."""
-        marginals = {}
+    def backward(self) -> Iterator[Scope]:
+        """Each bucket's scope, while the table holds its marginal.
+
+        A message's array is reused for what returns along it.
+        """
         for v, scope in reversed(self._scopes.items()):
             self._eliminate(v)
             returned = self._messages[scope[1]].pop(v) if scope[1:] else np.ones(1)
@@ -117,8 +164,13 @@ class _Buckets:
             for child, message in self._messages[v].items():
                 link = self._link(scope, self._scopes[child][1:])
                 single.sum_linked(self._table, message, link, self._maps.array)
-            marginals[v] = self._table[: self._size(scope)].reshape(self._domains[v], -1).sum(1)
-        return marginals
+            yield scope
+
+    def sum_to(self, scope: Scope, part: Scope) -> Floats:
+        """The table, which lies over `scope`, summed down to `part`."""
+        sums, link = np.empty(self._size(part)), self._link(scope, part)
+        single.sum_linked(self._table, sums, link, self._maps.array)
+        return sums.reshape([self._domains[v] for v in part])
 
     def _eliminate(self, v: int) -> Floats:
         """The bucket's message. The table is left holding p(x_v | the message's scope)."""

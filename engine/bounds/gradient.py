@@ -7,6 +7,7 @@ import numpy as np
 from engine.bounds.bound import Bound
 from engine.bounds.kernels.descent import Search, advance, find_direction, remember
 from engine.bounds.tightener import Tightener
+from engine.structure.joingraph import Change
 
 HISTORY = 4
 _FIRST_TAU = 0.03
@@ -25,13 +26,15 @@ class Gradient(Tightener):
         self._tau = _FIRST_TAU
         # The length to try first when no earlier step is known.
         self._length = 1.0
-        self.moved()
+        self._forget()
 
-    def moved(self) -> None:
+    def moved(self, change: Change) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
         size = len(self.bound.numbers.parameters)
-        vectors = (np.zeros(size) for _ in range(4))
-        history = (np.zeros((HISTORY, size)) for _ in range(2))
-        self._search = Search(*vectors, *history, np.zeros(HISTORY), np.zeros(HISTORY))
+        shapes = ((4, size), (2, HISTORY, size), (2, HISTORY))
+        self._search = Search._make(array for shape in shapes for array in np.empty(shape))
         self._known = self._failures = 0
         self._tau = min(_FIRST_TAU, max(2 * self._tau, 1e-4))
         self._length = min(1.0, max(4 * self._length, 1e-3))

@@ -14,7 +14,7 @@ from engine.bounds.maps import Maps
 from engine.bounds.pool import Pool, resized
 from engine.model.model import Scope
 from engine.structure.joingraph import Change, JoinGraph
-from engine.structure.overlaps import overlaps
+from engine.structure.overlaps import Overlaps
 
 _ROWS = {"regions": REGION, "links": LINK, "overlaps": OVERLAP, "members": MEMBER}
 
@@ -45,8 +45,9 @@ class Parameters(NamedTuple):
 class Layout:
     """Offsets for the numbers of `graph`, and the `wiring` that tells the kernels of them."""
 
-    def __init__(self, graph: JoinGraph) -> None:
-        self.graph = graph
+    def __init__(self, graph: JoinGraph, overlaps: Overlaps) -> None:
+        self.graph, self.overlaps = graph, overlaps
+        self.domains = np.array(graph.domains, np.int64)
         self.places: dict[int, Place] = {}
         self.parameters: dict[int, Parameters] = dict.fromkeys(graph.order, Parameters())
         self.pools = {name: Pool() for name in ("tables", "messages", "parameters", *_ROWS)}
@@ -95,7 +96,7 @@ class Layout:
         pool, old = self.pools["parameters"], self.parameters[bucket].span
         pool.give_back(old.start, old.stop - old.start)
         regions = self.graph.bucket(bucket)
-        sized = [(o, self.graph.size(o.scope)) for o in overlaps([r.scope for r in regions])]
+        sized = [(o, self.graph.size(o.scope)) for o in self.overlaps([r.scope for r in regions])]
         span = _take(pool, len(regions) + sum(len(o.members) * size for o, size in sized))
         at, shifts = span.start + len(regions), []
         for overlap, size in sized:

@@ -3,12 +3,13 @@
 from engine.bounds.gradient import HISTORY
 from engine.bounds.layout import Layout, reshaped_buckets
 from engine.structure.joingraph import Change
-from engine.structure.overlaps import overlaps
 
 # Floats per entry, for one side. A parameter also has the tightener's history and work arrays.
 _PER_TABLE_ENTRY = 2
 _PER_MESSAGE_ENTRY = 3
 _PER_PARAMETER = 2 + 2 * HISTORY + 4
+# What that comes to per table entry, at the least, with few parameters and binary variables.
+BYTES_PER_ENTRY = 8 * _PER_TABLE_ENTRY + 4 * _PER_MESSAGE_ENTRY
 
 
 def memory_now(layout: Layout, sides: int) -> int:
@@ -29,7 +30,8 @@ def memory_after(layout: Layout, sides: int, change: Change) -> int:
         tables += graph.size(region.scope)
         messages += graph.size(region.scope[1:])
     for held in scopes.values():
-        parameters += len(held) + sum(len(o.members) * graph.size(o.scope) for o in overlaps(held))
+        shifts = (len(o.members) * graph.size(o.scope) for o in layout.overlaps(held))
+        parameters += len(held) + sum(shifts)
     return memory_now(layout, sides) + _bytes(sides, tables, messages, parameters)
 
 

@@ -8,23 +8,27 @@ from engine.bounds.layout import Layout
 from engine.bounds.side import Side
 from engine.model.model import Floats, Model
 
-START_NEGATIVE_WEIGHT = -1.0
+# A negative region's weight at a cold start, and where the shifts already agree with something.
+COLD_WEIGHT = -1.0
+WARM_WEIGHT = -0.3
 
 
-def starting_bound(model: Model, layout: Layout, side: Side) -> Bound:
+def starting_bound(
+    model: Model, layout: Layout, side: Side, negative: float = COLD_WEIGHT, masked: bool = False
+) -> Bound:
     """Each factor in the oldest region that holds it, no shifts, and the starting weights.
 
     The upper bound weighs a bucket's k regions 1/k each. The lower bound gives the positive
     weight to the region that ties the bucket's variable most strongly to the others, since a
-    negative weight loses most there, and `START_NEGATIVE_WEIGHT` to the rest.
+    negative weight loses most there, and `negative` to the rest.
     """
-    graph, bound = layout.graph, Bound(layout, side, model.constant)
+    graph, bound = layout.graph, Bound(layout, side, model.constant, masked)
     bound.fit()
     for factor in model.conditioned:
         if factor.scope:
             region, scope = graph.home(factor.scope), graph.sort(factor.scope)
             table = factor.table.transpose([factor.scope.index(v) for v in scope])
-            bound.table(region)[...] += bound.spread(table, scope, region)
+            bound.table(region)[...] += bound.spread(table, scope, region.scope)
     bound.table_scale = largest_magnitude(bound.numbers.tables)
     for variable in graph.order:
         regions, weights = graph.bucket(variable), bound.weights(variable)
@@ -32,9 +36,23 @@ def starting_bound(model: Model, layout: Layout, side: Side) -> Bound:
             weights[:] = 1 / len(regions)
         else:
             strengths = [_strength(bound.table(region)) for region in regions]
-            weights[:] = START_NEGATIVE_WEIGHT
-            weights[strengths.index(max(strengths))] = 1 - (len(regions) - 1) * weights[0]
+            _weigh_lower(weights, strengths.index(max(strengths)), negative)
     return bound
+
+
+def lower_from(upper: Bound, masked: bool) -> Bound:
+    """A lower bound on the tables and shifts of `upper`, positive where that has most weight."""
+    lower = upper.copy(upper.layout)
+    lower.side, lower.masked = Side.LOWER, masked
+    lower.fit()
+    for variable in upper.layout.graph.order:
+        weights = lower.weights(variable)
+        _weigh_lower(weights, int(weights.argmax()), WARM_WEIGHT)
+    return lower
+
+
+def _weigh_lower(weights: Floats, positive: int, negative: float) -> None:
+    weights[:], weights[positive] = negative, 1 - (len(weights) - 1) * negative
 
 
 def _strength(table: Floats) -> tuple[int, float]:

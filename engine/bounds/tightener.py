@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar, Self
 
 from engine.bounds.bound import Bound
+from engine.structure.joingraph import Change
 
 
 class Tightener(ABC):
@@ -14,18 +15,20 @@ class Tightener(ABC):
     """
 
     summary: ClassVar[str]
-    # Whether no round ever loosens the bound.
+    # Whether no round ever loosens the bound, and no move by more than its opening weights cost.
     monotone: ClassVar[bool]
+    # Whether it has rounds at all. If not, moves leave the tables as plain sums of factors.
+    iterates: ClassVar[bool] = True
 
     def __init__(self, bound: Bound) -> None:
         self.bound = bound
 
     @abstractmethod
     def round(self) -> None:
-        """One forward pass, backward pass and update. It is called only while the bound is finite."""
+        """One forward pass, backward pass and update. Called only while the bound is finite."""
 
-    def moved(self) -> None:  # noqa: B027
-        """A move has changed the layout."""
+    def moved(self, change: Change) -> None:  # noqa: B027
+        """`change` has been applied to the bound."""
 
     def copy(self, bound: Bound) -> Self:
         """This tightener's state, at work on `bound`, which is a copy of its own."""

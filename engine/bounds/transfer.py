@@ -29,9 +29,12 @@ class _Gift(NamedTuple):
     values: Floats
 
 
-def apply_change(layout: Layout, bounds: Sequence[Bound], change: Change) -> None:
-    """Apply `change` to the layout, its graph, and all the `bounds` that lie on it."""
-    detours = _detours(layout.graph, change)
+def apply_change(layout: Layout, bounds: Sequence[Bound], change: Change, detour: bool) -> None:
+    """Apply `change` to the layout, its graph, and all the `bounds` that lie on it.
+
+    Without `detour`, an old parent just loses an absorbed child's message, and bounds may loosen.
+    """
+    detours = _detours(layout.graph, change) if detour else []
     parcels = [(_gifts(bound, change, detours), _weights(bound, change)) for bound in bounds]
     for bound in bounds:
         for bucket in reshaped_buckets(change):
@@ -46,7 +49,7 @@ def apply_change(layout: Layout, bounds: Sequence[Bound], change: Change) -> Non
             bound.table(region)[...] = 0.0
         tables = {r: bound.table(layout.graph.regions[r]) for r in {g.region for g in gifts}}
         for r, scope, values in gifts:
-            tables[r] += bound.spread(values, scope, layout.graph.regions[r])
+            tables[r] += bound.spread(values, scope, layout.graph.regions[r].scope)
         for table in tables.values():
             bound.table_scale = max(bound.table_scale, largest_magnitude(table.ravel()))
         for bucket in reshaped_buckets(change):
@@ -91,7 +94,7 @@ def _gifts(bound: Bound, change: Change, detours: list[tuple[Region, int, int]])
 
 def _weights(bound: Bound, change: Change) -> dict[int, float]:
     """The weights in the reshaped buckets, each absorbed region's added to its absorber's."""
-    weights = {}
+    weights: dict[int, float] = {}
     for bucket in reshaped_buckets(change):
         regions = bound.layout.parameters[bucket].regions
         weights.update(zip(regions, bound.weights(bucket).tolist(), strict=True))

@@ -1,73 +1,131 @@
 """The one driver: the thesis's Algorithm 2, as a stream of steps."""
 
 import math
-import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from engine.bounds.side import Side
+from engine.clock import Clock
 from engine.model.model import Model
 from engine.run.convergence import RULES, Convergence
-from engine.run.selection import select
+from engine.run.preparation import check_reach, settle_assignment
+from engine.run.schedules import selections
+from engine.run.selection import Selection, Selector
 from engine.run.settings import Settings
-from engine.run.state import State
+from engine.run.state import Origin, State
 from engine.run.steps import Kind, Phase, Step, Weights
 from engine.strategies.registry import STRATEGIES
 from engine.structure.joingraph import JoinGraph
 from engine.structure.moves import relaxation
-from engine.structure.orders import make_order
+from engine.structure.orders import Order, make_order
+
+ZERO_BY_BOUND = "The upper bound on Z is zero: the zeros leave no assignment."
 
 
 def run_steps(model: Model, settings: Settings) -> Iterator[Step]:
     """Compute each step when it is asked for. Every step's bounds are valid, so stop at any."""
-    deadline = time.monotonic() + (settings.time or math.inf)
-    driver = _Driver(model, settings)
-    for step in driver.steps():
-        yield step
-        if step.kind is not Kind.END and time.monotonic() > deadline:
-            yield driver.step(Kind.END, timed_out=True)
-            return
+    yield from Driver(model, settings, Clock(settings.time)).steps()
 
 
-class _Driver:
-    def __init__(self, model: Model, settings: Settings) -> None:
-        self._model, self._settings = model, settings
-        self._strategy = STRATEGIES[settings.strategy]()
-        self._order = make_order(model, settings.order, settings.ibound)
-        graph = JoinGraph(model.domains, self._order.variables)
-        self._relaxation = relaxation(model, graph)
-        self._state = State(model, settings, graph, self._relaxation)
-        self._phase = Phase.INITIAL
+class Driver:
+    """One run, which ends early when `clock` runs out. `order` spares working it out again."""
+
+    def __init__(
+        self, model: Model, settings: Settings, clock: Clock, order: Order | None = None
+    ) -> None:
+        STRATEGIES[settings.strategy]
+        self.settings, self._clock = settings, clock
+        model = settings.clamped(model)
+        self._order = order or make_order(model, settings.order, settings.ibound)
+        check_reach(model, settings, self._order)
+        self._verdict = settle_assignment(model, settings, clock)
+        change = relaxation(model, JoinGraph(model.domains, self._order.variables))
+        self.state = State(
+            model, settings, Origin(self._order.variables, change, self._verdict.assignment)
+        )
+        self._selector = Selector(model, settings, self.state)
+        graph = self.state.graph
         split = (v for v in graph.order if len(graph.bucket(v)) > 1)
         self._bucket = next(split, graph.order[0] if graph.order else None)
-        self._rounds = 0
-        self._best_lower, self._best_upper = -math.inf, math.inf
+        self._phase = Phase.INITIAL
+        self._rounds = self._moves = 0
+        self._best_lower = -math.inf
+        self._best_upper = -math.inf if self._verdict.why_zero else math.inf
 
     def steps(self) -> Iterator[Step]:
-        settings, state = self._settings, self._state
-        yield self.step(Kind.START, order=self._order, change=self._relaxation)
+        timed_out = False
+        for step in self._algorithm():
+            yield step
+            if step.best_upper == -math.inf or (timed_out := not self._clock.left):
+                break
+        why = self._verdict.why_zero or (ZERO_BY_BOUND if self._best_upper == -math.inf else None)
+        yield self._step(Kind.END, timed_out=timed_out, why_zero=why)
+
+    def stop_moving(self) -> None:
+        """Make no further move. `settings` then describe the run as it went."""
+        if self._phase is not Phase.FINAL:
+            self.settings = replace(self.settings, most_moves=self._moves)
+
+    def _algorithm(self) -> Iterator[Step]:
+        settings, state = self.settings, self.state
+        yield self._step(
+            Kind.START,
+            order=self._order,
+            change=state.last_change,
+            assignment=self._verdict.assignment,
+        )
         yield from self._tighten(settings.initial_rounds)
         self._phase, last_moved = Phase.MOVES, self._bucket
-        for bucket in self._order.variables:
-            self._bucket = bucket
-            while True:
-                found = select(self._model, settings, self._strategy, state, bucket)
-                shown = {"candidates": found.candidates, "beliefs": found.beliefs}
-                if found.change is None:
-                    yield self.step(Kind.SETTLE, **shown)
-                    break
-                yield self.step(Kind.SELECT, chosen=found.chosen, **shown)
-                state.apply(found.change)
-                yield self.step(Kind.MOVE, chosen=found.chosen, change=found.change, **shown)
-                yield from self._tighten(settings.move_rounds)
-                last_moved = bucket
+        for found in self._selections():
+            self._bucket = found.bucket
+            shown: dict[str, Any] = {"candidates": found.candidates}
+            if found.candidates:
+                shown["beliefs"] = self._selector.beliefs
+            if found.change is None:
+                yield self._step(Kind.SETTLE, **shown)
+                continue
+            shown |= {"chosen": found.chosen, "others": found.others, "by_user": found.by_user}
+            self._moves, last_moved = self._moves + 1, found.bucket
+            yield self._step(Kind.SELECT, **shown)
+            state.apply(found.change)
+            yield self._step(Kind.MOVE, change=found.change, **shown)
+            yield from self._tighten(settings.move_rounds)
         self._phase, self._bucket = Phase.FINAL, last_moved
+        if settings.start == "upper" and Side.LOWER in settings.sides:
+            state.join()
+            yield self._step(Kind.JOIN)
         yield from self._tighten(settings.final_rounds)
-        yield self.step(Kind.END)
 
-    def step(self, kind: Kind, **details: Any) -> Step:
-        state = self._state
-        lower, upper = state.value(Side.LOWER), state.value(Side.UPPER)
+    def _selections(self) -> Iterator[Selection]:
+        """The schedule's, with the user's moves in their places."""
+        schedule, own = selections(self._selector), dict(self.settings.moves)
+        while True:
+            most = self.settings.most_moves
+            found = None if most is not None and self._moves >= most else next(schedule, None)
+            move = own.get(self._moves)
+            if move is not None and (found is None or (found.chosen and found.chosen.move != move)):
+                found = self._selector.impose(move)
+            if found is None:
+                return
+            yield found
+
+    def _tighten(self, rounds: int | None) -> Iterator[Step]:
+        state, rule = self.state, RULES[self._phase]
+        if rounds is None and not state.can_tighten:
+            return
+        watch = Convergence(rule, state.value(Side.LOWER), state.value(Side.UPPER))
+        for number in range(1, 1 + (rule.most if rounds is None else rounds)):
+            state.round()
+            self._rounds += 1
+            yield self._step(Kind.ROUND, round=number)
+            if rounds is None and watch.reached(state.value(Side.LOWER), state.value(Side.UPPER)):
+                return
+
+    def _step(self, kind: Kind, **details: Any) -> Step:
+        state = self.state
+        lower = state.value(Side.LOWER)
+        upper = math.inf if self.settings.side == "lower" else state.value(Side.UPPER)
         self._best_lower = max(self._best_lower, lower)
         self._best_upper = min(self._best_upper, upper)
         return Step(
@@ -85,22 +143,10 @@ class _Driver:
             **details,
         )
 
-    def _tighten(self, rounds: int | None) -> Iterator[Step]:
-        state, rule = self._state, RULES[self._phase]
-        watch = Convergence(rule, state.value(Side.LOWER), state.value(Side.UPPER))
-        if rounds is None and len(state.graph.regions) == len(state.graph.order):
-            return  # A junction tree has nothing to tighten.
-        for number in range(1, 1 + (rule.most if rounds is None else rounds)):
-            state.round()
-            self._rounds += 1
-            yield (step := self.step(Kind.ROUND, round=number))
-            if rounds is None and watch.reached(step.lower, step.upper):
-                return
-
     def _weights(self) -> tuple[Weights, ...]:
         if self._bucket is None:
             return ()
-        regions, bounds = self._state.layout.parameters[self._bucket].regions, self._state.bounds
+        regions, bounds = self.state.layout.parameters[self._bucket].regions, self.state.bounds
         columns = [
             bounds[side].weights(self._bucket).tolist() if side in bounds else [None] * len(regions)
             for side in (Side.LOWER, Side.UPPER)

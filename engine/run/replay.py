@@ -1,15 +1,15 @@
 """The tables of any recorded step, recomputed from the nearest of a few checkpoints.
 
-Replay applies the recorded order, changes and rounds. It never asks a strategy.
+Replay applies the recorded order, assignment, changes and rounds. It never asks a strategy or a
+solver.
 """
 
 from collections.abc import Sequence
 
 from engine.model.model import Model
 from engine.run.settings import Settings
-from engine.run.state import State
+from engine.run.state import Origin, State
 from engine.run.steps import Kind, Step
-from engine.structure.joingraph import JoinGraph
 
 MAX_CHECKPOINTS = 32
 MAX_CHECKPOINT_BYTES = 200 * 10**6
@@ -33,6 +33,8 @@ class Replay:
             step = self._steps[at]
             if step.kind is Kind.ROUND:
                 state.round()
+            elif step.kind is Kind.JOIN:
+                state.join()
             elif step.change is not None:
                 state.apply(step.change)
             if at % self._spacing == 0:
@@ -48,8 +50,8 @@ class Replay:
             return at, self._checkpoints[at].copy()
         start = self._steps[0]
         assert start.order is not None and start.change is not None
-        graph = JoinGraph(self._model.domains, start.order.variables)
-        return 0, State(self._model, self._settings, graph, start.change)
+        origin = Origin(start.order.variables, start.change, start.assignment)
+        return 0, State(self._settings.clamped(self._model), self._settings, origin)
 
     def _keep(self, at: int, state: State) -> None:
         size = 1 + state.memory + _BYTES_PER_REGION * len(state.graph.regions)

@@ -1,69 +1,161 @@
-"""Choosing a bucket's next move: the thesis's Algorithm 1, for any strategy."""
+"""Scoring candidates and choosing among them: the thesis's Algorithm 1, for any strategy."""
 
 import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from engine.bounds.memory import memory_after
 from engine.bounds.side import Side
-from engine.errors import InputError
+from engine.errors import InputError, LimitError, StrategyError
 from engine.model.model import Model
+from engine.run.gains import Trials
 from engine.run.settings import Settings
 from engine.run.state import State
 from engine.run.steps import Candidate, Obstacle
-from engine.strategies.strategy import Context, Strategy
+from engine.strategies.plugins import describe, is_built_in
+from engine.strategies.registry import STRATEGIES
+from engine.strategies.strategy import Context
 from engine.structure.joingraph import Change
-from engine.structure.moves import plan
+from engine.structure.moves import Move, checked, plan
 
 # A bucket of k regions has k²/2 merges. A step records this many, and always the chosen one.
 MAX_RECORDED_CANDIDATES = 64
+# Scoring a merge takes work arrays of about this size per entry of the merged table.
+_BYTES_TO_SCORE = 128
 
 
 class Selection(NamedTuple):
-    """The candidates, best first. `chosen` and its `change` are None if none of them fits."""
+    """A bucket's candidates, best first. `chosen` and its `change` are None if none of them fits.
 
+    In a batch, `change` also makes the moves of `others`, in other buckets.
+    """
+
+    bucket: int
     candidates: tuple[Candidate, ...] = ()
-    beliefs: Side | None = None
     chosen: Candidate | None = None
     change: Change | None = None
+    others: tuple[Candidate, ...] = ()
+    by_user: bool = False
 
 
-def select(
-    model: Model, settings: Settings, strategy: Strategy, state: State, bucket: int
-) -> Selection:
-    if len(state.graph.bucket(bucket)) == 1:
-        return Selection()
-    bound = max(
-        state.bounds.values(),
-        key=lambda bound: (math.isfinite(bound.value), bound.side == settings.beliefs),
-    )
-    context = Context(model, state.graph, bound, settings.ibound, settings.seed)
-    candidates = []
-    for move in strategy.moves(context, bucket):
-        if math.isnan(score := float(strategy.score(context, move))):
+class Selector:
+    """Asks the strategy about the current state. It changes nothing."""
+
+    def __init__(self, model: Model, settings: Settings, state: State) -> None:
+        self.settings, self.state, self._model = settings, state, model
+        self._built_in = is_built_in(settings.strategy)
+        kind = STRATEGIES[settings.strategy]
+        self._side = kind.side or settings.beliefs
+        with self._guarded("before the first step"):
+            self._strategy = kind()
+            self._strategy.prepare(self._context())
+
+    @property
+    def beliefs(self) -> Side | None:
+        """The side whose beliefs the strategy sees now, if it looks at any."""
+        return self._context().bound.side if self._strategy.uses_beliefs else None
+
+    def go_on(self) -> bool:
+        with self._guarded("after the last bucket"):
+            return self._strategy.go_on()
+
+    def rank(self, buckets: Iterable[int]) -> dict[int, list[Candidate]]:
+        """The candidates of each of `buckets`, best first."""
+        ranked: dict[int, list[Candidate]] = {bucket: [] for bucket in buckets}
+        context, strategy = self._context(), self._strategy
+        where = f"in bucket {self._model.names[min(ranked)]}" if len(ranked) == 1 else "scoring"
+        with self._guarded(where):
+            offered = [(b, move) for b in ranked for move in strategy.moves(context, b)]
+            if not self._built_in:
+                offered = [(b, checked(context.graph, move)) for b, move in offered]
+            scores = strategy.scores(context, [move for _, move in offered]) if offered else ()
+            for (bucket, move), score in zip(offered, map(float, scores), strict=True):
+                if not math.isfinite(score):
+                    raise ValueError(f"a score must be a finite number, not {score}")
+                ranked[bucket].append(Candidate(move, score, self._obstacle(context, move, score)))
+        for candidates in ranked.values():
+            candidates.sort(key=lambda candidate: -candidate.score)
+        return ranked
+
+    def choose(self, bucket: int, candidates: list[Candidate]) -> Selection:
+        """The first of `candidates` that fits. Those passed over are marked in the list."""
+        for rank, candidate in enumerate(candidates):
+            if candidate.obstacle is None:
+                if (change := self.afford([candidate.move])) is None:
+                    candidates[rank] = candidate._replace(obstacle=Obstacle.MEMORY)
+                elif change.added:
+                    return Selection(bucket, recorded(candidates, candidate), candidate, change)
+                else:
+                    candidates[rank] = candidate._replace(obstacle=Obstacle.NO_GAIN)
+        return Selection(bucket, recorded(candidates, None))
+
+    def impose(self, move: Move) -> Selection:
+        """The user's `move`, beside the strategy's own candidates in its bucket."""
+        graph, ibound = self.state.graph, self.settings.ibound
+        move = checked(graph, move)
+        if ibound is not None and not move.fits(ibound):
+            widest = max(map(len, move.scopes))
             raise InputError(
-                f"Strategy {settings.strategy!r} scored a move in bucket {bucket} NaN."
+                f"That move joins {widest} variables, so it needs i-bound {widest - 1}."
             )
-        obstacle = None if move.fits(settings.ibound) else Obstacle.IBOUND
-        candidates.append(Candidate(move, score, obstacle))
-    candidates.sort(key=lambda candidate: -candidate.score)
-    chosen, change = _first_that_fits(candidates, state, settings.memory)
-    del candidates[MAX_RECORDED_CANDIDATES:]
-    if chosen is not None and chosen not in candidates:
-        candidates[-1] = chosen
-    return Selection(
-        tuple(candidates), bound.side if strategy.uses_beliefs else None, chosen, change
-    )
+        if (change := self.afford([move])) is None:
+            raise LimitError("That move does not fit the memory or the table entries allowed.")
+        if not change.added:
+            raise InputError("That move changes nothing: a region already holds its variables.")
+        candidates = self.rank([move.bucket])[move.bucket]
+        same = (c for c in candidates if set(c.move.scopes) == set(move.scopes))
+        chosen = next(same, Candidate(move, 0.0, Obstacle.NOT_OFFERED))
+        return Selection(move.bucket, recorded(candidates, chosen), chosen, change, by_user=True)
+
+    def afford(self, moves: Iterable[Move]) -> Change | None:
+        """What `moves` do together, or None if that passes a budget."""
+        graph, most = self.state.graph, self.settings.most_entries
+        change = plan(graph, [scope for move in moves for scope in move.scopes])
+        if (
+            most is not None
+            and (growth := graph.growth(change)) > 0
+            and graph.entries + growth > most
+        ):
+            return None
+        return change if self.state.memory_after(change) <= self.settings.memory_limit else None
+
+    def _obstacle(self, context: Context, move: Move, score: float) -> Obstacle | None:
+        if not move.fits(context.ibound):
+            return Obstacle.IBOUND
+        return Obstacle.NO_GAIN if score < self._strategy.least_score else None
+
+    def _context(self) -> Context:
+        state, settings = self.state, self.settings
+        return Context(
+            model=self._model,
+            graph=state.graph,
+            bound=max(
+                state.bounds.values(),
+                key=lambda bound: (math.isfinite(bound.value), bound.side == self._side),
+            ),
+            ibound=settings.ibound or len(self._model.domains),
+            largest=(settings.memory_limit - state.memory) // _BYTES_TO_SCORE,
+            memory=settings.memory_limit,
+            seed=settings.seed,
+            measure=Trials(state, settings).gain,
+        )
+
+    @contextmanager
+    def _guarded(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if self._built_in:
+                raise
+            failure = f"Strategy {self.settings.strategy!r} failed {where}"
+            raise StrategyError(f"{failure}. {describe(error)}") from error
 
 
-def _first_that_fits(
-    candidates: list[Candidate], state: State, memory: int
-) -> tuple[Candidate | None, Change | None]:
-    """Marks in `candidates` those that it passes over for their memory."""
-    for rank, candidate in enumerate(candidates):
-        if candidate.obstacle is None:
-            change = plan(state.graph, candidate.move.scopes)
-            if memory_after(state.layout, len(state.bounds), change) > memory:
-                candidates[rank] = candidate._replace(obstacle=Obstacle.MEMORY)
-            elif change.added:
-                return candidate, change
-    return None, None
+def recorded(candidates: list[Candidate], chosen: Candidate | None) -> tuple[Candidate, ...]:
+    kept = candidates[:MAX_RECORDED_CANDIDATES]
+    return tuple(kept if chosen is None or chosen in kept else [*kept, chosen])
+
+
+def best_of(candidates: list[Candidate]) -> Candidate | None:
+    """The first candidate that nothing is yet known to stand against."""
+    return next((candidate for candidate in candidates if candidate.obstacle is None), None)

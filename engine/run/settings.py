@@ -7,29 +7,73 @@ from numbers import Integral
 from engine.bounds.side import Side
 from engine.bounds.tighteners import TIGHTENERS
 from engine.errors import InputError
+from engine.model.model import Model
 from engine.registry import Registry
 from engine.sizes import DEFAULT_MEMORY
-from engine.strategies.registry import STRATEGIES
+from engine.structure.moves import Move
 from engine.structure.orders import ORDERS
+from engine.structure.overlaps import SHIFTS
 
 MAX_ROUNDS = 1_000_000
 
 SIDES: Registry[tuple[Side, ...]] = Registry(
     "side", {"both": (Side.LOWER, Side.UPPER), "lower": (Side.LOWER,), "upper": (Side.UPPER,)}
 )
+BELIEFS = Registry("side for beliefs", {str(side): side for side in Side})
+SCHEDULES = Registry(
+    "schedule",
+    {
+        "buckets": "Bucket by bucket, in elimination order, as in the thesis.",
+        "best-first": "The best move of all buckets first.",
+        "batches": "The best moves of many buckets at once. For large models.",
+    },
+)
+STARTS = Registry(
+    "start",
+    {
+        "cold": "With no shifts, as in the thesis.",
+        "assignment": "From a likely assignment, which local search finds. Usually far tighter.",
+        "upper": "After the last move, from the upper bound's shifts.",
+    },
+)
+ZEROS = Registry(
+    "way with zeros",
+    {
+        "drop": "Drop states until no zero spoils the lower bound.",
+        "plain": "Leave zeros as they are, so the lower bound may be −∞.",
+    },
+)
+# The settings that take a name, and the names that each takes.
+CHOICES: dict[str, Registry] = {
+    "tightener": TIGHTENERS,
+    "side": SIDES,
+    "beliefs": BELIEFS,
+    "schedule": SCHEDULES,
+    "start": STARTS,
+    "zeros": ZEROS,
+    "shifts": SHIFTS,
+}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The inputs of Algorithm 2, besides the model.
+    """The inputs of Algorithm 2, besides the model. Equal settings give equal runs, but for `time`.
 
-    A region holds at most `ibound + 1` variables. `order` is a name or the variables themselves.
-    `initial_rounds`, `move_rounds` and `final_rounds` are the thesis's T, U and V: a number is run
-    in full, and None stops at convergence. `beliefs` names the side whose beliefs the strategy
-    sees. `memory` is in bytes, and `time` in seconds.
+    - `ibound`: a region holds at most `ibound + 1` variables. None leaves only the budgets.
+    - `order`: a name, or the variables themselves.
+    - `initial_rounds`, `move_rounds`, `final_rounds`: the thesis's T, U and V. A number is run in
+      full, and None stops at convergence.
+    - `beliefs`: the side whose beliefs the strategy sees, unless it has a side of its own.
+    - `memory`, in bytes, `most_entries` and `most_moves`: budgets, at which the moves stop. With
+      neither of the first two, an i-bound that needs more than the default memory is refused.
+    - `batch`: the share of buckets that move at once under the schedule `batches`.
+    - `start`, `zeros`: how the lower bound starts, and how it meets zeros. Both may need an
+      `assignment` of all the variables, which is searched for if none is given.
+    - `clamp`: (variable, state) pairs. Only these states are summed, which bounds ln Z from below.
+    - `moves`: (n, move) pairs. The user's `move` is made in place of the run's n-th, from 0.
     """
 
-    ibound: int = 4
+    ibound: int | None = 4
     strategy: str = "mi"
     tightener: str = "gradient"
     order: str | tuple[int, ...] = "cheapest"
@@ -39,34 +83,62 @@ class Settings:
     move_rounds: int | None = None
     final_rounds: int | None = None
     seed: int = 0
-    memory: int = DEFAULT_MEMORY
+    memory: int | None = None
     time: float | None = None
+    schedule: str = "buckets"
+    batch: float = 0.3
+    most_entries: int | None = None
+    most_moves: int | None = None
+    start: str = "cold"
+    zeros: str = "drop"
+    shifts: str = "pairs"
+    assignment: tuple[int, ...] | None = None
+    clamp: tuple[tuple[int, int], ...] = ()
+    moves: tuple[tuple[int, Move], ...] = ()
 
     def __post_init__(self) -> None:
-        STRATEGIES[self.strategy]
-        TIGHTENERS[self.tightener]
-        SIDES[self.side]
+        for field, names in CHOICES.items():
+            names[getattr(self, field)]
         if isinstance(self.order, str):
             ORDERS[self.order]
-        else:
-            object.__setattr__(self, "order", tuple(self.order))
-        if self.beliefs not in tuple(Side):
-            raise InputError(f"Beliefs come from 'lower' or 'upper', not {self.beliefs!r}.")
+        for field in ("order", "assignment", "clamp", "moves"):
+            if not isinstance(value := getattr(self, field), str | None):
+                object.__setattr__(self, field, tuple(value))
         _check_whole("The i-bound", self.ibound, 1)
         _check_whole("The seed", self.seed, 0)
         _check_whole("The memory limit, in bytes,", self.memory, 1)
+        _check_whole("The budget of table entries", self.most_entries, 1)
+        _check_whole("The budget of moves", self.most_moves, 0)
         for rounds in (self.initial_rounds, self.move_rounds, self.final_rounds):
-            if rounds is not None:
-                _check_whole("A number of rounds", rounds, 0, MAX_ROUNDS)
-        if self.time is not None and not self.time > 0:
-            raise InputError(f"The time limit must be positive, not {self.time}.")
+            _check_whole("A number of rounds", rounds, 0, MAX_ROUNDS)
+        if self.time is not None and not 0 < self.time < math.inf:
+            raise InputError(f"The time limit must be a positive number, not {self.time}.")
+        if not 0 < self.batch <= 1:
+            raise InputError(
+                f"The share of buckets in a batch must be in (0, 1], not {self.batch}."
+            )
+        if self.clamp and self.side != "lower":
+            raise InputError("Clamping gives only a lower bound, so it needs the side 'lower'.")
 
     @property
     def sides(self) -> tuple[Side, ...]:
         return SIDES[self.side]
 
+    @property
+    def memory_limit(self) -> int:
+        return DEFAULT_MEMORY if self.memory is None else self.memory
 
-def _check_whole(what: str, value: int, least: int, most: float = math.inf) -> None:
-    if not (isinstance(value, Integral) and least <= value <= most):
+    def clamped(self, model: Model) -> Model:
+        """The model that the run works on: `model` with the clamped variables observed."""
+        if not self.clamp:
+            return model
+        clamp = dict(model.observation(*pair) for pair in self.clamp)
+        if observed := clamp.keys() & model.evidence.keys():
+            raise InputError(f"{model.names[min(observed)]} is observed, so it cannot be clamped.")
+        return model.observe(clamp)
+
+
+def _check_whole(what: str, value: int | None, least: int, most: float = math.inf) -> None:
+    if value is not None and not (isinstance(value, Integral) and least <= value <= most):
         span = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"
         raise InputError(f"{what} must be a whole number {span}, not {value!r}.")

@@ -13,7 +13,8 @@ from engine.structure.orders import Order
 class Kind(StrEnum):
     """A run is START, T × ROUND, the buckets, V × ROUND, END.
 
-    Each bucket is any number of (SELECT, MOVE, U × ROUND), then one SETTLE.
+    Each bucket is any number of (SELECT, MOVE, U × ROUND), then one SETTLE. The other schedules
+    go from bucket to bucket as they please, and have no SETTLE.
     """
 
     START = "start"  # The fully relaxed join graph is built.
@@ -21,6 +22,7 @@ class Kind(StrEnum):
     SELECT = "select"  # Algorithm 1: the candidates are scored, and the best one chosen.
     MOVE = "move"  # Algorithms 3 and 4: regions are added, and those inside them absorbed.
     SETTLE = "settle"  # The bucket is whole, or no candidate fits.
+    JOIN = "join"  # Under the start `upper`: the lower bound starts, before the last rounds.
     END = "end"
 
 
@@ -36,7 +38,9 @@ class Obstacle(StrEnum):
     """Why a candidate cannot be chosen."""
 
     IBOUND = "i-bound"
-    MEMORY = "memory"
+    MEMORY = "memory"  # Or the budget of table entries.
+    NO_GAIN = "no gain"  # It changes nothing, or scores below the strategy's least score.
+    NOT_OFFERED = "not offered"  # The user's own move. It has no score.
 
 
 class Candidate(NamedTuple):
@@ -79,14 +83,24 @@ class Step:
     entries: int
     memory: int
     round: int = 0
-    # START only.
+    # START only. The assignment is the one that the lower bound starts from or keeps, if any.
     order: Order | None = None
+    assignment: tuple[int, ...] | None = None
     # START and MOVE.
     change: Change | None = None
     # SELECT, MOVE and SETTLE: best score first, and the side whose beliefs the strategy saw.
     candidates: tuple[Candidate, ...] = ()
     beliefs: Side | None = None
-    # SELECT and MOVE.
+    # SELECT and MOVE: the choice, the rest of its batch, and whether it overrules the strategy.
     chosen: Candidate | None = None
-    # END only: whether the time limit cut the run short.
+    others: tuple[Candidate, ...] = ()
+    by_user: bool = False
+    # END only: whether the time limit cut the run short, and the reason if Z = 0 is proved.
     timed_out: bool = False
+    why_zero: str | None = None
+
+    def cut_short(self) -> "Step":
+        """The END step of a run that is given up after this one."""
+        numbers = (self.lower, self.upper, self.best_lower, self.best_upper)
+        place = (self.phase, self.bucket, self.weights, self.rounds)
+        return Step(Kind.END, *place, *numbers, self.entries, self.memory, timed_out=True)

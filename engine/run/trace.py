@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from engine.model.model import Model
 from engine.run.replay import Replay
@@ -9,6 +10,7 @@ from engine.run.settings import Settings
 from engine.run.state import State
 from engine.run.steps import Step
 from engine.structure.joingraph import Change, JoinGraph
+from engine.structure.moves import Move
 from engine.structure.orders import Order
 
 
@@ -64,6 +66,12 @@ class Trace:
             self._graph.revert(change)
         self._applied = wanted
         return self._graph.copy()
+
+    def branch(self, index: int, move: Move) -> Settings:
+        """The settings of a run that is this one up to step `index`, and makes `move` next."""
+        made = max(0, bisect_right(self._changed_at, range(len(self))[index]) - 1)
+        earlier = tuple(pair for pair in self.settings.moves if pair[0] < made)
+        return replace(self.settings, moves=(*earlier, (made, move)))
 
     def state_at(self, index: int) -> State:
         """A copy of the tables, weights and beliefs after step `index`, recomputed by replay."""

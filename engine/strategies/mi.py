@@ -1,17 +1,20 @@
 """The thesis's strategy: add the variable that shares most information with the bucket's own."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
 from engine.bounds.bound import Bound
+from engine.bounds.exact import pair_marginals
+from engine.errors import LimitError
 from engine.model.model import Floats
-from engine.strategies.strategy import Context, Strategy
-from engine.structure.moves import Move, additions
+from engine.strategies.strategy import Adding, Context
+from engine.structure.joingraph import Region
+from engine.structure.moves import Move
+from engine.structure.orders import make_order
 
 
-class MutualInformation(Strategy):
+class MutualInformation(Adding):
     """The score is an estimate: a region's belief is tempered by 1/w, and tightening moves it."""
 
     summary = "Adds to every mini-bucket the variable of highest estimated mutual information."
@@ -19,26 +22,48 @@ class MutualInformation(Strategy):
     score_unit = "nats"
     uses_beliefs = True
 
-    def moves(self, context: Context, bucket: int) -> Iterable[Move]:
-        return additions(context.graph, bucket, context.ibound)
-
     def score(self, context: Context, move: Move) -> float:
         assert move.variable is not None
         return mutual_information(joint_belief(context.bound, move.bucket, move.variable))
 
 
-def joint_belief(bound: Bound, bucket: int, variable: int) -> Floats:
-    """b(x_bucket, x_variable), from the least tempered region that holds both: |w| nearest 1."""
+class ExactMutualInformation(Adding):
+    summary = "The thesis's rule on the true mutual information. It needs exact elimination to fit."
+    score_name = "true mutual information"
+    score_unit = "nats"
+
+    def prepare(self, context: Context) -> None:
+        order = make_order(context.model, context.graph.order)
+        try:
+            self._joints = pair_marginals(context.model, order, context.memory)
+        except LimitError as error:
+            raise LimitError(f"The true mutual information is out of reach. {error}") from None
+
+    def score(self, context: Context, move: Move) -> float:
+        assert move.variable is not None
+        # A user's own move can bring in a variable that exact elimination never meets here.
+        joint = self._joints.get((move.bucket, move.variable))
+        return 0.0 if joint is None else mutual_information(joint)
+
+
+def informant(bound: Bound, bucket: int, variable: int) -> Region:
+    """The least tempered region that holds both variables: the one with |w| nearest 1."""
     holders = (region for region in bound.layout.graph.bucket(bucket) if variable in region.scope)
-    region = min(holders, key=lambda region: abs(math.log(abs(bound.weight(region)))))
+    return min(holders, key=lambda region: abs(math.log(abs(bound.weight(region)))))
+
+
+def joint_belief(bound: Bound, bucket: int, variable: int) -> Floats:
+    """b(x_bucket, x_variable), from their `informant`."""
+    region = informant(bound, bucket, variable)
     others = tuple(axis for axis, v in enumerate(region.scope) if v not in (bucket, variable))
     return np.asarray(bound.belief(region).sum(axis=others))
 
 
 def mutual_information(joint: Floats) -> float:
     """Σ p(x, y) · ln(p(x, y) / (p(x) p(y))), in nats."""
-    return max(0.0, _entropy(joint.sum(0)) + _entropy(joint.sum(1)) - _entropy(joint))
+    return max(0.0, entropy(joint.sum(0)) + entropy(joint.sum(1)) - entropy(joint))
 
 
-def _entropy(p: Floats) -> float:
-    return -sum(q * math.log(q) for q in p.ravel().tolist() if q > 0)
+def entropy(p: Floats) -> float:
+    positive = p[p > 0]
+    return -float((positive * np.log(positive)).sum())

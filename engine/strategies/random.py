@@ -1,18 +1,14 @@
 """The thesis's first baseline: add a variable at random."""
 
 import random
-from collections.abc import Iterable
 
-from engine.strategies.strategy import Context, Strategy
-from engine.structure.moves import Move, additions
+from engine.strategies.strategy import Adding, Context
+from engine.structure.moves import Move
 
 
-class RandomVariable(Strategy):
+class RandomVariable(Adding):
     summary = "Adds to every mini-bucket a variable drawn at random."
     score_name = "random draw"
-
-    def moves(self, context: Context, bucket: int) -> Iterable[Move]:
-        return additions(context.graph, bucket, context.ibound)
 
     def score(self, context: Context, move: Move) -> float:
         # Seeded by the situation, not by a running stream, so scoring twice changes nothing.

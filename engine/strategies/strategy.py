@@ -1,42 +1,109 @@
-"""What every strategy is: it offers moves and scores them. The driver applies the best that fits."""
+"""What every strategy is: it offers moves and scores them. The driver applies the best one."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from engine.bounds.bound import Bound
+from engine.bounds.side import Side
 from engine.model.model import Model
-from engine.structure.joingraph import JoinGraph
+from engine.structure import moves
+from engine.structure.joingraph import JoinGraph, Region
 from engine.structure.moves import Move
+
+
+class Gain(NamedTuple):
+    """By how many nats a move tightens each bound. None where a bound is absent or infinite."""
+
+    lower: float | None
+    upper: float | None
+
+    @property
+    def total(self) -> float:
+        return (self.lower or 0.0) + (self.upper or 0.0)
 
 
 @dataclass(frozen=True)
 class Context:
     """What a strategy may look at. It must change none of it.
 
-    `bound` is the side whose beliefs the user chose, or the other if that one is absent or −∞.
+    `bound` is the side that the strategy or else the user chose, or the other if that one is
+    absent or infinite. With no i-bound set, `ibound` is the number of variables. No table of more
+    than `largest` entries fits the `memory` limit. `measure` tries a move on a copy of the run.
     """
 
     model: Model
     graph: JoinGraph
     bound: Bound
     ibound: int
+    largest: int
+    memory: int
     seed: int
+    measure: Callable[[Move], Gain]
+
+    def additions(self, bucket: int) -> Iterator[Move]:
+        """The thesis's moves: each adds a `variable` to all the bucket's regions that lack it."""
+        return moves.additions(self.graph, bucket, self.ibound)
+
+    def merges(self, bucket: int) -> Iterator[Move]:
+        """Each pair of the bucket's `regions` whose union fits."""
+        found = moves.merges(self.graph, bucket, self.ibound)
+        return (move for move in found if self.graph.size(move.scopes[0]) <= self.largest)
+
+    def regions(self, move: Move) -> list[Region]:
+        """The regions that `move` merges."""
+        return [self.graph.regions[r] for r in move.regions]
 
 
 class Strategy(ABC):
-    """The highest score wins, and between equal scores the move offered first."""
+    """The highest score wins, and between equal scores the move offered first.
+
+    A subclass gives `moves`, and either `score` or, to work on many moves at once, `scores`.
+    """
 
     summary: ClassVar[str] = ""
     # What a score is, for an axis or a sentence.
     score_name: ClassVar[str] = "score"
     score_unit: ClassVar[str] = ""
     uses_beliefs: ClassVar[bool] = False
+    # The side that the scores are about. None leaves that to the setting `beliefs`.
+    side: ClassVar[Side | None] = None
+    # Whether no move loosens a bound on a model without zeros, beyond its opening weights' cost.
+    monotone: ClassVar[bool] = True
+    # Whether the moves go on to a junction tree when the i-bound reaches the width.
+    exact_at_full_width: ClassVar[bool] = True
+    # A candidate that scores less is shown, but never chosen.
+    least_score: ClassVar[float] = -math.inf
+
+    def prepare(self, context: Context) -> None:  # noqa: B027
+        """Called once before the first step. The place to refuse a model."""
+
+    def go_on(self) -> bool:
+        """Called when no move is left. True sends the schedule round the buckets once more."""
+        return False
 
     @abstractmethod
     def moves(self, context: Context, bucket: int) -> Iterable[Move]:
-        """The candidates in a split bucket. Those that pass the i-bound are shown, never chosen."""
+        """The candidates in a bucket. Those that pass the i-bound are shown, never chosen."""
 
-    @abstractmethod
-    def score(self, context: Context, move: Move) -> float: ...
+    def score(self, context: Context, move: Move) -> float:
+        raise NotImplementedError(f"{type(self).__name__} needs a method `score` or `scores`.")
+
+    def scores(self, context: Context, moves: Sequence[Move]) -> Iterable[float]:
+        return (self.score(context, move) for move in moves)
+
+
+class Adding(Strategy):
+    """A strategy that chooses among `Context.additions`."""
+
+    def moves(self, context: Context, bucket: int) -> Iterable[Move]:
+        return context.additions(bucket)
+
+
+class Merging(Strategy):
+    """A strategy that chooses among `Context.merges`."""
+
+    def moves(self, context: Context, bucket: int) -> Iterable[Move]:
+        return context.merges(bucket)

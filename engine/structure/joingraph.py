@@ -68,6 +68,10 @@ class JoinGraph:
         regions = (self.regions[r] for r in self._buckets[self.sort(scope)[0]])
         return next(region for region in regions if wanted.issubset(region.scope))
 
+    def holds(self, scope: Scope) -> bool:
+        """Whether `scope`, which is sorted, has a `home`."""
+        return any(map(set(scope).issubset, (r.scope for r in self.bucket(scope[0]))))
+
     def sort(self, variables: Iterable[int]) -> Scope:
         """`variables` as a scope: first eliminated first."""
         return tuple(sorted(variables, key=self.position.__getitem__))

@@ -6,13 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from engine.errors import InputError
 from engine.model.model import Model, Scope
 from engine.structure.joingraph import Change, JoinGraph, Region
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """New `scopes` for `bucket`. They add `variable` to its regions, or merge `regions` (ids)."""
+    """New `scopes` for `bucket`, each sorted by the order.
+
+    They add `variable` to its regions, or join `regions` (ids), or with neither are a cluster.
+    """
 
     bucket: int
     scopes: tuple[Scope, ...]
@@ -22,6 +26,28 @@ class Move:
     def fits(self, ibound: int) -> bool:
         """Whether every new scope has at most `ibound + 1` variables."""
         return all(len(scope) <= ibound + 1 for scope in self.scopes)
+
+
+def checked(graph: JoinGraph, move: Move) -> Move:
+    """A move that a user wrote, with its scopes sorted. One that makes no sense is refused."""
+    if not isinstance(move, Move) or not move.scopes or not all(move.scopes):
+        raise InputError(f"A move is a Move with one or more scopes, not {move!r}.")
+    variables = {move.bucket, *(v for scope in move.scopes for v in scope)}
+    if move.variable is not None:
+        variables.add(move.variable)
+    if unknown := variables - graph.position.keys():
+        raise InputError(f"A move names {unknown.pop()!r}, which is no free variable.")
+    if unknown := set(move.regions) - graph.regions.keys():
+        raise InputError(f"A move names {unknown.pop()!r}, which is no region now.")
+    scopes = tuple(graph.sort(set(map(int, scope))) for scope in move.scopes)
+    variable = None if move.variable is None else int(move.variable)
+    return Move(int(move.bucket), scopes, variable, tuple(map(int, move.regions)))
+
+
+def joining(graph: JoinGraph, regions: Sequence[int]) -> Move:
+    """The move that merges the regions with these ids, which may lie in different buckets."""
+    union = graph.sort({v for r in regions for v in graph.regions[r].scope})
+    return Move(union[0], (union,), regions=tuple(regions))
 
 
 def additions(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
@@ -42,6 +68,20 @@ def merges(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
     for a, b in combinations(roomy, 2):
         if len(union := {*a.scope, *b.scope}) <= ibound + 1:
             yield Move(bucket, (graph.sort(union),), regions=(a.id, b.id))
+
+
+def first_fit(scopes: Sequence[Scope], ibound: int) -> list[tuple[set[int], list[int]]]:
+    """Largest scope first, each into the first part that it fits: each part's union and members."""
+    parts: list[tuple[set[int], list[int]]] = []
+    for index in sorted(range(len(scopes)), key=lambda index: -len(scopes[index])):
+        for union, members in parts:
+            if len(union.union(scopes[index])) <= ibound + 1 or union.issuperset(scopes[index]):
+                union.update(scopes[index])
+                members.append(index)
+                break
+        else:
+            parts.append((set(scopes[index]), [index]))
+    return parts
 
 
 def relaxation(model: Model, graph: JoinGraph) -> Change:

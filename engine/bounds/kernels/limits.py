@@ -1,7 +1,8 @@
-"""What makes a bound valid after any update: weights keep their signs and sum to 1; shifts cancel."""
+"""What keeps a bound valid in an update: weights keep their signs and sum to 1; shifts cancel."""
 
+from engine.bounds.kernels.elementary import exp
 from engine.bounds.kernels.jit import helper, index
-from engine.bounds.kernels.records import Floats, Record
+from engine.bounds.kernels.records import Floats, Numbers, Record
 
 # A larger negative weight gains next to nothing and costs precision.
 MOST_WEIGHT = 1e3
@@ -34,6 +35,19 @@ def balance_weights(bucket: Record, parameters: Floats, origin: Floats, least: f
     else:
         for i in range(first, last):
             parameters[i] /= positives
+
+
+@helper
+def reweigh(bucket: Record, numbers: Numbers, origin: Floats, step: float, least: float) -> None:
+    """An exponentiated gradient step, which moves weight by the regions' entropies."""
+    parameters, entropies = numbers.parameters, numbers.gradient
+    first, last = weight_span(bucket)
+    mean = 0.0
+    for i in range(first, last):
+        mean += parameters[i] * entropies[i]
+    for i in range(first, last):
+        parameters[i] *= exp(min(max(step * (mean - entropies[i]), -1.0), 1.0))
+    balance_weights(bucket, parameters, origin, least)
 
 
 @helper

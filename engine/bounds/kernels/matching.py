@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.bounds.kernels.elementary import exp, log
 from engine.bounds.kernels.jit import helper, index, kernel
-from engine.bounds.kernels.limits import balance_shifts, balance_weights, weight_span
+from engine.bounds.kernels.limits import balance_shifts, reweigh
 from engine.bounds.kernels.passes import receive, root_total, send
 from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
 
@@ -65,19 +65,6 @@ def _match(wiring: Wiring, numbers: Numbers, overlap: Record, step: float) -> No
     balance_shifts(overlap, parameters)
 
 
-@helper
-def _reweigh(bucket: Record, numbers: Numbers, origin: Floats, step: float) -> None:
-    """An exponentiated gradient step, which moves weight by the regions' entropies."""
-    parameters, entropies = numbers.parameters, numbers.gradient
-    first, last = weight_span(bucket)
-    mean = 0.0
-    for i in range(first, last):
-        mean += parameters[i] * entropies[i]
-    for i in range(first, last):
-        parameters[i] *= exp(min(max(step * (mean - entropies[i]), -1.0), 1.0))
-    balance_weights(bucket, parameters, origin, _LEAST_WEIGHT)
-
-
 @kernel
 def matching_pass(
     wiring: Wiring, numbers: Numbers, origin: Floats, shift_step: float, weight_step: float
@@ -91,7 +78,7 @@ def matching_pass(
                 receive(wiring, numbers, region, region.shifts)
             for o in range(bucket.overlaps, bucket.overlaps_end):
                 _match(wiring, numbers, wiring.overlaps[o], shift_step)
-            _reweigh(bucket, numbers, origin, weight_step)
+            reweigh(bucket, numbers, origin, weight_step, _LEAST_WEIGHT)
         for r in range(bucket.regions, bucket.regions_end):
             send(wiring, numbers, wiring.regions[r])
     return root_total(wiring, numbers)

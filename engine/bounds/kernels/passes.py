@@ -1,21 +1,45 @@
 """The forward pass, which gives a bound, and the backward pass, which gives its gradient."""
 
+import numpy as np
+
 from engine.bounds.kernels.jit import helper, kernel
 from engine.bounds.kernels.records import Numbers, Record, Wiring
 from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, sum_out
 
 
 @helper
-def send(wiring: Wiring, numbers: Numbers, region: Record) -> None:
-    """Assemble ψ = θ + children's messages + shifts, and eliminate the bucket's variable."""
-    beliefs, tables, at = numbers.beliefs, numbers.tables, region.table
+def assemble(wiring: Wiring, numbers: Numbers, region: Record) -> None:
+    """Write ψ = θ + children's messages + shifts to `beliefs`.
+
+    A dropped entry leaves the region's sum: it is −∞ under a positive weight and +∞ under a
+    negative one. A row that is dropped whole so sends +∞, which stands for any finite value, since
+    the positive region is zero there. Hence a zero prevails over it, and a positive region, for
+    which less is always safe, takes it as a zero.
+    """
+    beliefs, tables, masks, at = numbers.beliefs, numbers.tables, numbers.masks, region.table
     for i in range(region.states * region.width):
         beliefs[at + i] = tables[at + i]
     for k in range(region.children, region.links_end):
         source = numbers.messages if k < region.shifts else numbers.parameters
         add_in(beliefs, at, source, wiring.links[k], wiring.maps)
+    if len(masks):
+        out = -np.inf if numbers.parameters[region.weight] > 0 else np.inf
+        for i in range(at, at + region.states * region.width):
+            entry = beliefs[i] if beliefs[i] > -np.inf else -np.inf  # NaN is −∞ + ∞.
+            beliefs[i] = out if masks[i] or entry == np.inf else entry
+
+
+@helper
+def conclude(numbers: Numbers, region: Record) -> None:
+    """Eliminate the bucket's variable from the assembled ψ."""
     weight = numbers.parameters[region.weight]
-    eliminate(beliefs, region, weight, numbers.messages, numbers.entropies, numbers.scratch)
+    eliminate(numbers.beliefs, region, weight, numbers.messages, numbers.entropies, numbers.scratch)
+
+
+@helper
+def send(wiring: Wiring, numbers: Numbers, region: Record) -> None:
+    assemble(wiring, numbers, region)
+    conclude(numbers, region)
 
 
 @helper

@@ -45,13 +45,15 @@ class Wiring(NamedTuple):
 class Numbers(NamedTuple):
     """One bound's numbers. Arrays that are listed together share their offsets.
 
-    - `tables`: θ. `beliefs`: c after a forward pass, and b after a backward pass.
+    - `tables`: θ. `beliefs`: c after a forward pass, and b after a backward pass. `masks`: the
+      entries that a lower bound drops; empty if it drops none.
     - `messages`: m. `entropies`: −Σ_x c log c. `returns`: the parent's belief on m's scope.
     - `parameters`: shifts and weights. `gradient`: the bound's derivative by each.
     """
 
     tables: Floats
     beliefs: Floats
+    masks: Rows
     messages: Floats
     entropies: Floats
     returns: Floats

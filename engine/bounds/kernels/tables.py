@@ -15,6 +15,12 @@ _LEAST_BELIEF = 1e-150
 
 
 @helper
+def linked(entry: int, link: Record, maps: Rows) -> int:
+    """The entry of the linked smaller table that agrees with one entry of the region's."""
+    return maps[link.outer + entry // link.inners] + maps[link.inner + entry % link.inners]
+
+
+@helper
 def add_in(table: Floats, at: int, source: Floats, link: Record, maps: Rows) -> None:
     """Add the linked smaller table to every entry that agrees with it."""
     inner, inners = link.inner, link.inners
@@ -97,8 +103,8 @@ def believe(table: Floats, region: Record, returns: Floats) -> None:
 @helper
 def largest(values: Floats) -> float:
     """The largest finite magnitude. Comparing bit patterns as integers lets the loop vectorise."""
-    top = 0
+    top = np.int64(0)
     for i in range(index(len(values))):
         bits = np.float64(abs(values[i])).view(np.int64)
-        top = max(top, bits if bits < 0x7FF0000000000000 else 0)
+        top = max(top, bits if bits < 0x7FF0000000000000 else np.int64(0))
     return np.int64(top).view(np.float64)

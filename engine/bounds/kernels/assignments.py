@@ -1,0 +1,103 @@
+"""Passes that follow one assignment through the join graph. `states` is in elimination order.
+
+The assignment picks one column in each region's table: `columns[region.message]`.
+"""
+
+import numpy as np
+
+from engine.bounds.kernels.jit import helper, index, kernel
+from engine.bounds.kernels.limits import balance_shifts
+from engine.bounds.kernels.passes import assemble, conclude, send
+from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
+from engine.bounds.kernels.tables import linked
+
+# While decoding, so that the state that meets the fewest zeros wins where all meet one.
+_ZERO = -1e6
+# While leaning, how far a ruled-out state is taken to lie below the assignment's.
+_RULED_OUT = -8.0
+
+
+@helper
+def _hand_down(wiring: Wiring, bucket: Record, state: int, columns: Rows) -> None:
+    for r in range(bucket.regions, bucket.regions_end):
+        region = wiring.regions[r]
+        entry = index(state) * region.width + columns[region.message]
+        for k in range(region.children, region.shifts):
+            columns[wiring.links[k].source] = linked(entry, wiring.links[k], wiring.maps)
+
+
+@kernel
+def locate(wiring: Wiring, states: Rows, columns: Rows) -> None:
+    """Fill `columns`, which starts as zeros."""
+    for b in range(len(wiring.buckets) - 1, -1, -1):
+        _hand_down(wiring, wiring.buckets[b], states[b], columns)
+
+
+@kernel
+def decode(
+    wiring: Wiring, numbers: Numbers, noise: float, seed: int, states: Rows, columns: Rows
+) -> None:
+    """From the last variable back, take the state that the bucket's Σ ψ rates highest.
+
+    With `noise` 1 a state is drawn in proportion to its rating. It follows a forward pass.
+    """
+    np.random.seed(seed)
+    for b in range(len(wiring.buckets) - 1, -1, -1):
+        bucket, best = wiring.buckets[b], -np.inf
+        for x in range(wiring.regions[bucket.regions].states):
+            rating = -noise * np.log(-np.log(max(np.random.random(), 1e-300)))
+            for r in range(bucket.regions, bucket.regions_end):
+                region = wiring.regions[r]
+                entry = x * region.width + columns[region.message]
+                rating += max(numbers.tables[region.table + entry], _ZERO)
+                for k in range(region.children, region.shifts):
+                    link = wiring.links[k]
+                    at = link.source + linked(entry, link, wiring.maps)
+                    rating += max(numbers.messages[at], _ZERO)
+            if rating > best:
+                best, states[b] = rating, x
+        _hand_down(wiring, bucket, states[b], columns)
+
+
+@helper
+def _lead(table: Floats, region: Record, column: int, x: int, state: int) -> float:
+    """How far state `x` lies above the assignment's `state`, in the assignment's column."""
+    at = region.table + column
+    lead = table[at + x * region.width] - table[at + index(state) * region.width]
+    return lead if abs(lead) < np.inf else _RULED_OUT if lead < 0 else 0.0
+
+
+@kernel
+def lean(wiring: Wiring, numbers: Numbers, states: Rows, columns: Rows) -> None:
+    """Shift each bucket's regions until they agree on its variable, given the assignment's others.
+
+    Hölder's inequality is then an equality along the assignment, so a lower bound is at least the
+    assignment's own weight.
+    """
+    parameters, table = numbers.parameters, numbers.beliefs
+    for b in range(len(wiring.buckets)):
+        bucket = wiring.buckets[b]
+        if bucket.overlaps == bucket.overlaps_end:
+            send(wiring, numbers, wiring.regions[bucket.regions])
+            continue
+        # The first overlap is common to all the bucket's regions, in their order.
+        overlap, count = wiring.overlaps[bucket.overlaps], bucket.regions_end - bucket.regions
+        for k in range(count):
+            assemble(wiring, numbers, wiring.regions[bucket.regions + k])
+        options = wiring.regions[bucket.regions].states
+        run = overlap.count // options
+        for x in range(options):
+            total = 0.0
+            for k in range(count):
+                region = wiring.regions[bucket.regions + k]
+                total += _lead(table, region, columns[region.message], x, states[b])
+            for k in range(count):
+                region = wiring.regions[bucket.regions + k]
+                lead = _lead(table, region, columns[region.message], x, states[b])
+                at = overlap.shifts + k * overlap.count + x * run
+                for j in range(run):
+                    parameters[at + j] += parameters[region.weight] * total - lead
+        balance_shifts(overlap, parameters)
+        for k in range(count):
+            assemble(wiring, numbers, wiring.regions[bucket.regions + k])
+            conclude(numbers, wiring.regions[bucket.regions + k])

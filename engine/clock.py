@@ -1,0 +1,38 @@
+"""Time limits, which a user can also cut short."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Clock:
+    """Runs out after `seconds`, or as soon as `stop` is set."""
+
+    def __init__(self, seconds: float | None = None, stop: threading.Event | None = None) -> None:
+        self._started, self._stop = time.perf_counter(), stop
+        self._seconds = math.inf if seconds is None else seconds
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._started
+
+    @property
+    def stopped(self) -> bool:
+        return self._stop is not None and self._stop.is_set()
+
+    @property
+    def left(self) -> float:
+        return 0.0 if self.stopped else max(0.0, self._seconds - self.elapsed)
+
+    @contextmanager
+    def excused(self) -> Iterator[None]:
+        """Time spent inside does not count."""
+        before = time.perf_counter()
+        yield
+        self._started += time.perf_counter() - before
+
+    def part(self, share: float, most: float = math.inf) -> "Clock":
+        """A clock for `share` of the time that is left, and at `most` so many seconds."""
+        return Clock(min(share * self.left, most), self._stop)

@@ -1,0 +1,37 @@
+"""What a move really gains: the bounds after it and U rounds, against U rounds without it."""
+
+import math
+
+from engine.bounds.side import Side
+from engine.run.settings import Settings
+from engine.run.state import State
+from engine.strategies.strategy import Gain
+from engine.structure.moves import Move, plan
+
+# In place of U, when the settings leave that to convergence.
+GAIN_ROUNDS = 10
+
+
+class Trials:
+    """Tries moves on copies of `state`, which must not change meanwhile."""
+
+    def __init__(self, state: State, settings: Settings) -> None:
+        self._state, self._memory = state, settings.memory_limit
+        self._rounds = GAIN_ROUNDS if settings.move_rounds is None else settings.move_rounds
+        self._without: list[float] | None = None
+
+    def gain(self, move: Move) -> Gain:
+        """Both gains are None for a move that does not fit the memory limit."""
+        change = plan(self._state.graph, move.scopes)
+        if self._state.memory_after(change) > self._memory:
+            return Gain(None, None)
+        self._without = self._without or self._settle(self._state.copy())
+        trial = self._state.copy()
+        trial.apply(change)
+        gains = (old - new for old, new in zip(self._without, self._settle(trial), strict=True))
+        return Gain(*(gain if math.isfinite(gain) else None for gain in gains))
+
+    def _settle(self, state: State) -> list[float]:
+        for _ in range(self._rounds):
+            state.round()
+        return [side.sign * state.value(side) for side in (Side.LOWER, Side.UPPER)]

@@ -1,0 +1,58 @@
+"""What a run settles before its first step: whether it can fit, and its feasible assignment."""
+
+import math
+
+from engine.bounds.memory import BYTES_PER_ENTRY
+from engine.bounds.side import Side
+from engine.clock import Clock
+from engine.errors import InputError, LimitError
+from engine.model.model import Model
+from engine.run.settings import Settings
+from engine.search.feasible import Verdict
+from engine.search.likely import find_assignment
+from engine.sizes import DEFAULT_MEMORY, format_size
+from engine.structure.orders import Order
+from engine.structure.reach import entries_at, largest_ibound
+
+# The SAT solver gets half of the time limit, or with none this long.
+FEASIBILITY_SECONDS = 10.0
+
+
+def check_reach(model: Model, settings: Settings, order: Order) -> None:
+    """Refuse an i-bound that the default memory cannot hold, unless the user set a budget."""
+    ibound, cost = settings.ibound, BYTES_PER_ENTRY * len(settings.sides)
+    if ibound is None or settings.memory is not None or settings.most_entries is not None:
+        return
+    room, states = DEFAULT_MEMORY // cost, max(model.domains, default=1)
+    regions = len(model.domains) + sum(len(factor.scope) for factor in model.factors)
+    if min(order.entries, regions * states ** (min(ibound, order.width) + 1)) <= room:
+        return
+    if (entries := entries_at(model, order.variables, ibound)) > room:
+        fits = largest_ibound(model, order.variables, ibound, room)
+        raise LimitError(
+            f"I-bound {ibound} would need {format_size(entries * cost)} on this model, past the "
+            f"default memory limit of {format_size(DEFAULT_MEMORY)}. "
+            + (f"I-bound {fits} fits. " if fits else "No i-bound fits. ")
+            + "Or set a memory limit, and the moves will stop there."
+        )
+
+
+def settle_assignment(model: Model, settings: Settings, clock: Clock) -> Verdict:
+    """The assignment that the lower bound needs, if it needs one. `model` is already clamped."""
+    dropping = settings.zeros == "drop" and model.has_zeros
+    if Side.LOWER not in settings.sides or not (dropping or settings.start == "assignment"):
+        return Verdict()
+    if settings.assignment is not None:
+        return Verdict(_checked(model, settings.assignment))
+    patience = clock.part(0.5) if clock.left < math.inf else clock.part(1.0, FEASIBILITY_SECONDS)
+    verdict = find_assignment(model, settings.seed, patience)
+    # That the clamped states are impossible says nothing about Z.
+    return verdict._replace(why_zero=None) if settings.clamp else verdict
+
+
+def _checked(model: Model, assignment: tuple[int, ...]) -> tuple[int, ...]:
+    if len(assignment) != len(model.domains) or not all(
+        state in range(states) for state, states in zip(assignment, model.domains, strict=True)
+    ):
+        raise InputError(f"An assignment gives a state to each of {len(model.domains)} variables.")
+    return tuple(model.evidence.get(v, int(state)) for v, state in enumerate(assignment))

@@ -1,0 +1,74 @@
+"""Whether any assignment avoids every zero. That is NP-hard, so a SAT solver decides it."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.clock import Clock
+from engine.model.model import Model
+
+_CONFLICTS_PER_TURN = 2000
+_NAMED_FACTORS = 8
+
+
+class Verdict(NamedTuple):
+    """A feasible `assignment`, or `why_zero`: why none exists. Neither if time ran out."""
+
+    assignment: tuple[int, ...] | None = None
+    why_zero: str | None = None
+
+
+def find_feasible(model: Model, hint: Sequence[int], clock: Clock) -> Verdict:
+    """Search near the assignment `hint`, until the clock runs out."""
+    for index, factor in enumerate(model.conditioned):
+        if factor.table.max() == -np.inf:
+            return Verdict(why_zero=_explain(model, [index]))
+    # Importing it takes a while, and most models never need it.
+    from pysat.solvers import Glucose4
+
+    # Literal `first[v] + s` allows state s of variable v. Literal `switch + f` enforces factor f.
+    *first, switch = accumulate(model.domains, initial=1)
+    with Glucose4() as solver:
+        for v in model.free:
+            solver.add_clause(list(range(first[v], first[v] + model.domains[v])))
+        enforced = []
+        for index, factor in enumerate(model.conditioned):
+            if len(zeros := np.argwhere(factor.table == -np.inf)):
+                enforced.append(switch + index)
+                for clause in (-(zeros + [first[v] for v in factor.scope])).tolist():
+                    solver.add_clause([*clause, -enforced[-1]])
+        solver.set_phases(
+            [
+                (first[v] + s) * (1 if s == hint[v] else -1)
+                for v in model.free
+                for s in range(model.domains[v])
+            ]
+        )
+        while True:
+            # Without `expect_interrupt` the solver takes Ctrl-C for itself.
+            solver.conf_budget(_CONFLICTS_PER_TURN)
+            if (found := solver.solve_limited(enforced, expect_interrupt=True)) is not None:
+                break
+            if not clock.left:
+                return Verdict()
+        if not found:
+            return Verdict(why_zero=_explain(model, sorted(f - switch for f in solver.get_core())))
+        allowed = set(solver.get_model())
+    states = list(hint)
+    for v in model.free:
+        options = (hint[v], *range(model.domains[v]))
+        states[v] = next(s for s in options if first[v] + s in allowed)
+    return Verdict(tuple(states))
+
+
+def _explain(model: Model, factors: list[int]) -> str:
+    given = " that agrees with the evidence" if model.evidence else ""
+    if len(factors) == 1:
+        scope = ", ".join(model.names[v] for v in model.factors[factors[0]].scope)
+        return f"Factor {factors[0]}, over ({scope}), is zero at every assignment{given}."
+    named = ", ".join(map(str, factors[:_NAMED_FACTORS]))
+    if len(factors) > _NAMED_FACTORS:
+        named += f" and {len(factors) - _NAMED_FACTORS:,} more"
+    return f"The zeros of factors {named} together rule out every assignment{given}."
