@@ -1,78 +1,56 @@
 """Whole runs in one call."""
 
-import time
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from engine.model.generators import GridSpec, generate_grid
+from engine.clock import Clock
 from engine.model.model import Model
-from engine.run.driver import run_steps
+from engine.run.driver import Driver, run_steps
 from engine.run.settings import Settings
-from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
+from engine.solving.auto import DEFAULT_TIME, Auto
+from engine.solving.result import Progress, Result
+from engine.solving.tally import Tally
+from engine.solving.warm_up import load_kernels
+
+AUTO = "auto"
+# The rest of the time is for the step under way and for putting the result together.
+_WORKING_SHARE = 0.98
 
 
-@dataclass(frozen=True)
-class Result:
-    """The tightest bounds of a run, in natural logs, and what they cost.
+def solve(
+    model: Model,
+    strategy: str = AUTO,
+    *,
+    on_progress: Callable[[Progress], None] | None = None,
+    stop: threading.Event | None = None,
+    keep_steps: bool = False,
+    **given: Any,
+) -> Result:
+    """Bound ln Z. The other keywords are the fields of `Settings`.
 
-    `seconds` leaves out loading the compiled kernels. `width` is that of the order.
+    `auto` has 10 s and no i-bound unless told otherwise, and always keeps the steps of the runs
+    behind its bounds. Once `stop` is set, the best so far is returned.
     """
-
-    lower: float
-    upper: float
-    seconds: float
-    rounds: int
-    moves: int
-    max_region_variables: int
-    table_entries: int
-    memory: int
-    width: int
-    timed_out: bool
-
-
-def solve(model: Model, on_step: Callable[[Step], None] | None = None, **settings: Any) -> Result:
-    """Bound ln Z. The keywords are the fields of `Settings`. No step is kept."""
-    chosen = Settings(**settings)
-    load_kernels(chosen.tightener)
-    started, moves, widest, width = time.perf_counter(), 0, 0, 0
-    for step in run_steps(model, chosen):
-        if step.order is not None:
-            width = step.order.width
-        if step.change is not None:
-            moves += step.kind is Kind.MOVE
-            widest = max([widest, *(len(region.scope) for region in step.change.added)])
-        if on_step is not None:
-            on_step(step)
-    return Result(
-        lower=step.best_lower,
-        upper=step.best_upper,
-        seconds=time.perf_counter() - started,
-        rounds=step.rounds,
-        moves=moves,
-        max_region_variables=widest,
-        table_entries=step.entries,
-        memory=step.memory,
-        width=width,
-        timed_out=step.timed_out,
-    )
+    settings = Settings(strategy=strategy, **given)
+    tally = Tally(model, settings.sides, on_progress)
+    if strategy == AUTO:
+        clock = Clock(_WORKING_SHARE * (settings.time or DEFAULT_TIME), stop)
+        Auto(model, given, tally, clock).run()
+        return tally.result(clock)
+    load_kernels(settings, model.has_zeros)
+    clock = Clock(settings.time, stop)
+    driver = Driver(model, settings, clock)
+    for _ in tally.follow(strategy, driver, keep_steps):
+        pass
+    tally.take_beliefs(driver)
+    return tally.result(clock)
 
 
-def record(model: Model, **settings: Any) -> Trace:
-    """Run like `solve`, and keep every step."""
-    chosen = Settings(**settings)
-    load_kernels(chosen.tightener)
-    return Trace(model, chosen, run_steps(model, chosen))
-
-
-_loaded: set[str] = set()
-
-
-def load_kernels(tightener: str = "gradient") -> None:
-    """Compile a run's kernels, or read them from the cache, so that no time limit pays for it."""
-    if tightener not in _loaded:
-        settings = Settings(ibound=1, tightener=tightener, initial_rounds=3, final_rounds=0)
-        for _ in run_steps(generate_grid(GridSpec(rows=2, columns=2)), settings):
-            pass
-        _loaded.add(tightener)
+def record(model: Model, **given: Any) -> Trace:
+    """Make one run, and keep every step. The keywords are the fields of `Settings`."""
+    settings = Settings(**given)
+    if settings.time is not None:
+        load_kernels(settings, model.has_zeros)
+    return Trace(model, settings, run_steps(model, settings))

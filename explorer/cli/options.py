@@ -63,9 +63,20 @@ def add_elimination(parser: argparse.ArgumentParser) -> None:
         "--memory",
         default=format_size(DEFAULT_MEMORY),
         metavar="SIZE",
-        help="the most that tables may take (default: %(default)s)",
+        help=f"the most that tables may take (default: {format_size(DEFAULT_MEMORY)})",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_plugins(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE.py",
+        help="offer the strategies that a Python file defines; may be repeated",
+    )
 
 
 def order_choice(text: str) -> str | tuple[int, ...]:

@@ -1,73 +1,136 @@
 """Bound ln Z from below and above."""
 
 import argparse
-from dataclasses import asdict, fields
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any
 
 from engine.bounds.side import Side
-from engine.bounds.tighteners import TIGHTENERS
-from engine.formats.files import load_files
-from engine.run.settings import SIDES, Settings
-from engine.run.solve import solve
-from engine.run.steps import Step
+from engine.run.settings import CHOICES, Settings
 from engine.sizes import format_size, parse_size
+from engine.solving.auto import DEFAULT_TIME
+from engine.solving.result import Progress, Result, Source
+from engine.solving.solve import AUTO, solve
+from engine.strategies.plugins import load_plugin
 from engine.strategies.registry import STRATEGIES
-from explorer.cli import options
-from explorer.cli.output import Progress, format_bound, report
+from explorer.cli import answers, options, output
+from explorer.cli.output import format_bound
+
+_NUMBERS = {
+    "ibound": (int, "N", "a region holds at most N + 1 variables (default: 4; for auto, any)"),
+    "time": (float, "SECONDS", f"stop with the best so far (default for auto: {DEFAULT_TIME:g})"),
+    "initial_rounds": (int, "T", "rounds before the first move (default: until they converge)"),
+    "move_rounds": (int, "U", "rounds after each move (the same default)"),
+    "final_rounds": (int, "V", "rounds after the last move (the same default)"),
+    "batch": (float, "SHARE", f"of the buckets, in each batch (default: {Settings.batch})"),
+    "most_entries": (int, "N", "a budget of table entries"),
+    "seed": (int, "N", "for random choices (default: 0)"),
+}
+_SHOWN_SETTINGS = ("ibound", "strategy", "tightener", "schedule", "start", "side")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
     options.add_elimination(parser)
-    default = Settings()
+    parser.set_defaults(memory=None)
     parser.add_argument(
-        "--ibound",
-        type=int,
-        metavar="N",
-        help=f"a region holds at most N + 1 variables (default: {default.ibound})",
+        "--strategy",
+        default=AUTO,
+        metavar="NAME",
+        help=f"{AUTO} (default), {', '.join(STRATEGIES)}",
     )
-    parser.add_argument("--time", type=float, metavar="SECONDS", help="stop with the best so far")
-    for name, choices in {
-        "strategy": STRATEGIES,
-        "tightener": TIGHTENERS,
-        "side": SIDES,
-        "beliefs": list(Side),
-    }.items():
-        described = f"{', '.join(choices)} (default: {getattr(default, name)})"
+    options.add_plugins(parser)
+    for name, (kind, letter, described) in _NUMBERS.items():
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", type=kind, metavar=letter, help=described
+        )
+    for name, choices in CHOICES.items():
+        described = f"{', '.join(choices)} (default: {getattr(Settings, name)})"
         parser.add_argument(f"--{name}", metavar="NAME", help=described)
-    for name, letter, when in (
-        ("initial", "T", "before the first move"),
-        ("move", "U", "after each move"),
-        ("final", "V", "after the last move"),
-    ):
-        described = f"rounds {when} (default: until they converge)"
-        parser.add_argument(f"--{name}-rounds", type=int, metavar=letter, help=described)
-    parser.add_argument("--seed", type=int, metavar="N", help="for random choices (default: 0)")
+    answers.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    given = {field.name: getattr(arguments, field.name) for field in fields(Settings)}
-    given |= {
-        "order": options.order_choice(arguments.order),
-        "memory": parse_size(arguments.memory),
-    }
+    for path in arguments.plugin:
+        load_plugin(path)
+    given = {name: getattr(arguments, name) for name in (*_NUMBERS, *CHOICES)}
+    given["order"] = options.order_choice(arguments.order)
+    given["memory"] = arguments.memory and parse_size(arguments.memory)
     settings = {name: value for name, value in given.items() if value is not None}
-    loaded = load_files(arguments.model, arguments.evidence)
-    with Progress() as progress:
+    loaded = options.load(arguments)
+    options.check_outputs(arguments, loaded, arguments.pr, arguments.mar)
+    with output.Progress() as line, _ctrl_c() as stop:
 
-        def show(step: Step) -> None:
-            if progress.due:
-                progress.show(f"{_interval(step.best_lower, step.best_upper)}, round {step.rounds}")
+        def show(best: Progress) -> None:
+            if line.due:
+                line.show(f"{_interval(best.lower, best.upper)}, round {best.rounds}")
 
-        progress.show("Starting. The very first start compiles for some seconds.")
-        result = solve(loaded.model, show, **settings)
+        line.show("Starting. The very first start compiles for some seconds.")
+        result = solve(loaded.model, arguments.strategy, on_progress=show, stop=stop, **settings)
+    record = {field.name: getattr(result, field.name) for field in fields(Result) if field.repr}
+    record |= {
+        "lower_run": _run_fields(result.lower_run),
+        "upper_run": _run_fields(result.upper_run),
+    }
+    lines = _sentences(result)
+    if arguments.marginals:
+        record |= answers.marginal_fields(loaded.model, result.marginals)
+        if result.marginals:
+            lines.append("Marginals:" if result.marginals_exact else "Marginals, as estimates:")
+            lines += answers.marginal_lines(loaded.model, result.marginals)
+    answers.write(arguments, result.estimate, result.marginals)
+    if (arguments.pr or arguments.mar) and not result.marginals_exact:
+        lines.append("The result files hold estimates. For Z that is the middle of the interval.")
+    output.report(loaded, arguments.json, record, lines)
+    if result.interrupted:
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def _ctrl_c() -> Iterator[threading.Event]:
+    """The first Ctrl-C sets the event. A second one ends the program."""
+    stop = threading.Event()
+
+    def note(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, note)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+def _sentences(result: Result) -> list[str]:
+    ending = ", stopped by the time limit" if result.timed_out else ""
     lines = [
         _interval(result.lower, result.upper),
         f"{result.moves:,} moves and {result.rounds:,} rounds in {result.seconds:.2f} s"
-        + (", stopped by the time limit." if result.timed_out else "."),
+        f"{', stopped by Ctrl-C' if result.interrupted else ending}.",
         f"Regions of up to {result.max_region_variables} variables (width {result.width}), "
         f"{result.table_entries:,} table entries, {format_size(result.memory)}.",
     ]
-    report(loaded, arguments.json, asdict(result), lines)
+    if result.why_zero:
+        lines.insert(1, f"Z = 0. {result.why_zero}")
+    if result.exact:
+        return [*lines, "Both bounds come from exact elimination."]
+    for side, source in (("Lower", result.lower_run), ("Upper", result.upper_run)):
+        if source is not None and source.name != source.settings.strategy:
+            shown = ", ".join(
+                f"{name} {getattr(source.settings, name)}" for name in _SHOWN_SETTINGS
+            )
+            lines.append(f"{side} bound: {source.name} ({shown}).")
+    return lines
+
+
+def _run_fields(source: Source | None) -> dict[str, Any] | None:
+    if source is None:
+        return None
+    return {"name": source.name} | {n: getattr(source.settings, n) for n in _SHOWN_SETTINGS}
 
 
 def _interval(lower: float, upper: float) -> str:

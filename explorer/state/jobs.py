@@ -9,9 +9,9 @@ from engine.errors import LimitError
 from engine.model.model import Model
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
-from engine.run.solve import load_kernels
 from engine.run.steps import Step
 from engine.sizes import format_size
+from engine.solving.warm_up import load_kernels
 from engine.structure.orders import make_order
 from explorer.state.request import Request
 from explorer.state.sketch import Sketch, sketch
@@ -48,7 +48,7 @@ def compute_run(request: Request) -> Iterator[Stage | Begun | Step]:
     subject = request.source()
     settings = request.settings_for(subject.model)
     yield Stage("Loading the kernels (a first start compiles them)")
-    load_kernels(settings.tightener)
+    load_kernels(settings, subject.model.has_zeros)
     yield Stage("Ordering the variables")
     steps = run_steps(subject.model, settings)
     first = next(steps)

@@ -1,0 +1,195 @@
+"""`auto`: the narrowest interval that a time limit allows, from a series of runs.
+
+1. Exact elimination, at once if it is cheap.
+2. A quick run of both bounds, so that there is an answer early.
+3. Exact elimination, if it fits the i-bound, the memory and the time.
+4. A careful run of the upper bound, which pauses when it has had its first share of the time.
+5. Several runs of the lower bound. The paused run's beliefs guide their assignment and clamps.
+6. The rest of the upper bound's run.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from engine.bounds.bound import Bound
+from engine.bounds.exact import exact, exact_memory
+from engine.bounds.side import Side
+from engine.clock import Clock
+from engine.errors import InputError, LimitError
+from engine.model.model import Model
+from engine.run.driver import Driver
+from engine.run.preparation import check_reach
+from engine.run.settings import Settings
+from engine.run.steps import Phase, Step
+from engine.solving.lower_runs import LowerRuns
+from engine.solving.pace import Pace
+from engine.solving.tally import Tally
+from engine.solving.warm_up import load_exact_kernels, load_kernels
+from engine.structure.orders import Order, make_order
+from engine.structure.reach import largest_ibound
+
+DEFAULT_TIME = 10.0
+# The settings that pass on to the runs. `auto` chooses the others itself.
+_HEEDED = frozenset(
+    [
+        "ibound",
+        "tightener",
+        "order",
+        "side",
+        "initial_rounds",
+        "move_rounds",
+        "final_rounds",
+        "seed",
+        "memory",
+        "time",
+        "most_entries",
+        "zeros",
+        "shifts",
+    ]
+)
+# Entries per second: what exact elimination manages at best and at worst, and the size of scope
+# partition whose merges and rounds can be afforded.
+_EXACT_FAST, _EXACT_SLOW, _AFFORDABLE = 5e8, 2e7, 2e4
+_QUICK_IBOUND, _QUICK_ROUNDS = 4, 30
+# An interval narrower than this, in nats, is not worth more time.
+_CLOSE_ENOUGH = 1e-6
+
+
+class Auto:
+    def __init__(self, model: Model, given: dict[str, Any], tally: Tally, clock: Clock) -> None:
+        if chosen := given.keys() - _HEEDED:
+            raise InputError(f"`auto` chooses {min(chosen)!r} itself. Name a strategy to set it.")
+        self._model, self._given, self._tally, self._clock = model, given, tally, clock
+        self._limits = replace(Settings(ibound=None), **given)
+        self._ibound = self._limits.ibound or len(model.domains) or 1
+
+    def run(self) -> None:
+        model, clock, limits = self._model, self._clock, self._limits
+        free_order = limits.order == "cheapest"
+        name = "min-fill" if free_order else limits.order
+        order = make_order(model, name)
+        ordering = clock.elapsed
+        if self._try_exact(order, min(clock.left / 4, 0.25) * _EXACT_SLOW):
+            return
+        # The search for the cheapest order costs about thirty of min-fill, on all but large models.
+        narrowest = make_order(model) if free_order and 100 * ordering < clock.left else order
+        if not self._exact_fits(narrowest):
+            check_reach(model, limits, order)
+        with clock.excused():
+            rehearsed = Settings(strategy="recombine", tightener=limits.tightener)
+            load_kernels(replace(rehearsed, start="assignment"), model.has_zeros)
+        assignment = self._quick(name, order)
+        if self._done or self._try_exact(narrowest, clock.left * _EXACT_FAST):
+            return
+        room = clock.left * _AFFORDABLE
+        ibound = max(largest_ibound(model, order.variables, self._ibound, room), 1)
+        if narrowest is not order and narrowest.excess(ibound) < order.excess(ibound):
+            name, order = "cheapest", narrowest
+        with suppress(LimitError):  # Half the memory may hold no join graph at all.
+            self._careful(name, order, max(ibound, min(self._ibound, _QUICK_IBOUND)), assignment)
+
+    @property
+    def _done(self) -> bool:
+        return not self._clock.left or self._tally.gap < _CLOSE_ENOUGH
+
+    def _settings(self, **chosen: Any) -> Settings:
+        """The user's counts of rounds prevail over those `chosen`."""
+        heeded = {k: v for k, v in self._given.items() if k not in ("ibound", "order", "side")}
+        heeded |= {"time": None, "memory": chosen.pop("memory", self._limits.memory_limit)}
+        return replace(Settings(schedule="batches", initial_rounds=5), **chosen | heeded)
+
+    def _exact_fits(self, order: Order) -> bool:
+        most = self._limits.most_entries or math.inf
+        narrow = order.width <= self._ibound and order.entries <= most
+        return narrow and exact_memory(self._model, order) <= self._limits.memory_limit
+
+    def _try_exact(self, order: Order, entries: float) -> bool:
+        if order.entries > entries or not self._exact_fits(order):
+            return False
+        model, memory = self._model, self._limits.memory_limit
+        marginals = order.entries < self._clock.left * _EXACT_SLOW / 2
+        marginals &= exact_memory(model, order, marginals=True) <= memory
+        with self._clock.excused():
+            load_exact_kernels(marginals)
+        try:
+            found = exact(model, order, memory, marginals, None if marginals else self._clock)
+        except TimeoutError:
+            return False
+        tree = Settings(max(order.width, 1), "scope-one-pass", order=order.variables, memory=memory)
+        self._tally.take_exact(found, replace(tree, initial_rounds=0, move_rounds=0))
+        return True
+
+    def _quick(self, name: Any, order: Order) -> tuple[int, ...] | None:
+        """It goes on to the end of the time if too little would be left to do better."""
+        clock = self._clock
+        settings = self._settings(
+            ibound=min(self._ibound, _QUICK_IBOUND),
+            strategy="merge-score",
+            order=name,
+            side="upper" if self._limits.side == "upper" else "both",
+            start="assignment",
+            batch=1.0,
+            move_rounds=2,
+        )
+        own, assignment = clock.part(1.0), None
+        driver = Driver(self._model, settings, clock, order)
+        for step in self._paced("quick run", driver, own):
+            assignment = assignment or step.assignment
+            enough = step.phase is Phase.FINAL and step.round >= _QUICK_ROUNDS
+            if enough and settings.final_rounds is None and own.left > 4 * own.elapsed:
+                break
+        self._tally.take_beliefs(driver)
+        return assignment
+
+    def _careful(
+        self, name: Any, order: Order, ibound: int, assignment: tuple[int, ...] | None
+    ) -> None:
+        clock, sides = self._clock, self._limits.sides
+        memory = (
+            self._limits.memory_limit // 2 if Side.LOWER in sides else self._limits.memory_limit
+        )
+        shared = {"ibound": ibound, "memory": memory}
+        settings = self._settings(
+            strategy="recombine", order=name, side="upper", move_rounds=8, **shared
+        )
+        driver, own = Driver(self._model, settings, clock, order), clock.part(1.0)
+        steps = self._paced("careful run", driver, own)
+        if Side.LOWER in sides:
+            first, finished = clock.part(0.3), True
+            for step in steps:
+                if not first.left and step.round:
+                    finished = False
+                    break
+            share = 1.0 if finished or Side.UPPER not in sides else 0.5
+            self._lower(driver.state.bounds[Side.UPPER], assignment, clock.part(share), shared)
+        for _ in steps if Side.UPPER in sides else ():
+            if self._done:
+                break
+        self._tally.take_beliefs(driver)
+
+    def _lower(
+        self, guide: Bound, assignment: tuple[int, ...] | None, clock: Clock, shared: dict[str, int]
+    ) -> None:
+        if self._done or not clock.left:
+            return
+        tally, order = self._tally, self._limits.order
+        runs = LowerRuns(self._model, guide, assignment, self._limits.seed, clock)
+        while clock.left and not self._done and (plan := runs.propose(shared["ibound"])):
+            name, chosen = plan
+            settings = self._settings(
+                order="min-fill" if order == "cheapest" else order, **chosen, **shared
+            )
+            own = clock.part(0.5 if runs.count < 3 else 1.0)
+            *_, last = self._paced(name, Driver(self._model, settings, own), own)
+            runs.report(last.best_lower, tally.gap)
+
+    def _paced(self, name: str, driver: Driver, clock: Clock) -> Iterator[Step]:
+        pace = Pace(clock)
+        for step in self._tally.follow(name, driver, keep=True):
+            if pace.enough_moves(step, self._tally.gap):
+                driver.stop_moving()
+            yield step
+            pace.resume()

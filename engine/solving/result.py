@@ -1,0 +1,62 @@
+"""What `solve` returns."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from engine.model.model import Floats
+from engine.run.settings import Settings
+from engine.run.trace import Trace
+
+
+class Source(NamedTuple):
+    """The run behind a bound: in words, the settings that repeat it, and its steps if kept."""
+
+    name: str
+    settings: Settings
+    trace: Trace | None = None
+
+
+class Progress(NamedTuple):
+    """The tightest bounds so far."""
+
+    lower: float
+    upper: float
+    rounds: int
+
+
+@dataclass(frozen=True)
+class Result:
+    """The tightest bounds found, in natural logs, and what they cost.
+
+    `seconds` leaves out loading the compiled kernels. `rounds` and `moves` count all runs. The
+    sizes are those of the larger run behind a bound, and `width` is that of its order.
+
+    `exact` says that exact elimination gave the bounds, which then differ only by an allowance for
+    rounding. `marginals[v]` estimates p(x_v | evidence) from beliefs, with no guarantee, unless
+    `marginals_exact`. They are None if Z = 0, and `why_zero` then gives the reason.
+    """
+
+    lower: float
+    upper: float
+    seconds: float
+    rounds: int
+    moves: int
+    max_region_variables: int
+    table_entries: int
+    memory: int
+    width: int
+    timed_out: bool
+    interrupted: bool
+    exact: bool
+    why_zero: str | None
+    lower_run: Source | None = field(repr=False)
+    upper_run: Source | None = field(repr=False)
+    marginals: tuple[Floats, ...] | None = field(repr=False)
+    marginals_exact: bool
+
+    @property
+    def estimate(self) -> float:
+        """The middle of the interval, or its one finite end."""
+        ends = [end for end in (self.lower, self.upper) if math.isfinite(end)]
+        return sum(ends) / len(ends) if ends else -math.inf

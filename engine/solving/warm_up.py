@@ -1,0 +1,36 @@
+"""Compiling kernels, or reading them from the cache, before a time limit starts to count."""
+
+from dataclasses import replace
+from functools import cache
+
+from engine.bounds import anchor
+from engine.bounds.exact import exact
+from engine.bounds.side import Side
+from engine.clock import Clock
+from engine.model.generators import GridSpec, generate_grid
+from engine.run.driver import Driver
+from engine.run.settings import Settings
+from engine.strategies.plugins import is_built_in
+
+
+def load_kernels(settings: Settings, zeros: bool = False) -> None:
+    """Those that a run with `settings` needs, on a model with or without `zeros`."""
+    strategy = settings.strategy if is_built_in(settings.strategy) else Settings.strategy
+    _rehearse(strategy, settings.tightener, settings.start, zeros)
+
+
+@cache
+def load_exact_kernels(marginals: bool) -> None:
+    exact(generate_grid(GridSpec(rows=1, columns=2)), marginals=marginals)
+
+
+@cache
+def _rehearse(strategy: str, tightener: str, start: str, zeros: bool) -> None:
+    model = generate_grid(GridSpec(rows=3, columns=3, zeros=0.05 * zeros))
+    settings = Settings(2, strategy, tightener, "centre-first", start=start, schedule="batches")
+    brief = replace(settings, initial_rounds=3, move_rounds=0, final_rounds=0)
+    driver = Driver(model, brief, Clock())
+    for _ in driver.steps():
+        pass
+    if start == "assignment":
+        anchor.decode(driver.state.bounds[Side.UPPER])
