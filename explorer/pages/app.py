@@ -6,6 +6,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 from explorer.pages.explore import Explore
+from explorer.pages.presentation import Presentable
+from explorer.pages.shell import Shell
 from explorer.state.examples import EXAMPLES, Example
 from explorer.state.jobs import WORKERS
 
@@ -15,10 +17,12 @@ def create_app(examples: Sequence[Example] = EXAMPLES) -> pmui.Page:
     pn.extension("filedropper")
     document = pn.state.curdoc
     assert document is not None
-    explore = Explore(document, examples)
-    pn.state.onload(explore.run)
-    pn.state.on_session_destroyed(lambda context: explore.visit.close())
-    return explore.page
+    shell = Shell(document)
+    explore = Explore(shell, examples)
+    shell.add("Explore", lambda: Presentable(shell, explore))
+    shell.open("Explore")
+    pn.state.on_session_destroyed(lambda context: shell.close())
+    return shell.page
 
 
 def warm_workers() -> None:

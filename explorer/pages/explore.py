@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import panel as pn
 import panel_material_ui as pmui
-from bokeh.document import Document
 
 from engine.errors import InputError
 from explorer.pages.board import Board
@@ -21,11 +20,10 @@ from explorer.views.transport import Transport
 class Explore:
     """One visitor's page. It opens on the first of `examples`."""
 
-    def __init__(self, document: Document, examples: Sequence[Example]) -> None:
-        self._document = document
-        self.visit = visit = Visit(document.add_next_tick_callback)
-        self._shell = Shell(self._show)
-        self._board = Board(visit.select, visit.seek, self._show)
+    def __init__(self, shell: Shell, examples: Sequence[Example]) -> None:
+        self._shell, self._document = shell, shell.document
+        self.visit = visit = Visit(shell.document.add_next_tick_callback)
+        self._board = Board(visit.select, visit.seek, self.show)
         self._transport, self._readout = Transport(visit), Markup(align="center")
         self._model_form = ModelForm(examples, self._run_example, self.run)
         self._settings_form = SettingsForm()
@@ -33,19 +31,16 @@ class Explore:
         run_button = pmui.Button(
             label="Run", sizing_mode="stretch_width", margin=(7, 5), on_click=self.run
         )
-        self.page = self._shell.page
-        self.page.header = [self._shell.settings_button(), self._readout]
-        self._shell.settings = [self._model_form.layout, run_button, self._settings_form.layout]
-        self.page.main = [
-            pn.Column(
-                self._transport,
-                self._board.sentence,
-                self._board.cards,
-                sizing_mode="stretch_both",
-                styles={"padding": "2px 5px 5px", "min-height": "0"},
-            )
-        ]
-        visit.listeners.append(self._show)
+        self.header = [self._readout]
+        self.settings = [self._model_form.layout, run_button, self._settings_form.layout]
+        self.main = pn.Column(
+            self._transport,
+            self._board.sentence,
+            self._board.cards,
+            sizing_mode="stretch_both",
+            styles={"padding": "2px 5px 5px", "min-height": "0"},
+        )
+        visit.listeners.append(self.show)
         self._transport.refresh()
 
     def run(self, *_: object) -> None:
@@ -59,7 +54,7 @@ class Explore:
         self._settings_form.fill(example.request)
         self.run()
 
-    def _show(self) -> None:
+    def show(self) -> None:
         with pn.io.hold(self._document):
             if (frame := self.visit.frame) is not None:
                 self._board.show(frame, self._shell.palette)

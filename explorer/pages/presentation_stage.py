@@ -1,0 +1,152 @@
+"""A chosen few of a run's views, under its numbers and its sentence."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import panel as pn
+
+from explorer.pages.shell import Shell
+from explorer.state.frame import Frame, Selection
+from explorer.views.bounds import BoundsPlot, bounds_heading
+from explorer.views.candidates import candidates_html
+from explorer.views.canvas import Canvas
+from explorer.views.join_graph import join_graph_heading, join_graph_scene
+from explorer.views.markup import Markup
+from explorer.views.model import model_heading, model_legend, model_scene
+from explorer.views.palette import Palette
+from explorer.views.pseudocode import pseudocode_html
+from explorer.views.readout import readout_html
+from explorer.views.scene import Scene, Size
+from explorer.views.scopes import scopes_html
+from explorer.views.sentence import sentence
+from explorer.views.tags import Html, tag
+
+_TABLES = {"scopes": scopes_html, "candidates": candidates_html, "algorithm": pseudocode_html}
+# Each view's share of its row. A row with a picture is the taller.
+_WIDTHS = {"model": 4, "join graph": 5, "bounds": 6}
+_PICTURES = {"model", "join graph"}
+_CARD = {
+    "background": "var(--paper)",
+    "border": "1px solid var(--faint)",
+    "border-radius": "6px",
+    "overflow": "hidden",
+}
+# A stage may be narrow, so its numbers wrap and its sentence has room for a third line.
+_NARROW = """
+.readout { flex-wrap: wrap; gap: 0 1em; justify-content: end; padding: 0.15em 0.5em 0; }
+.readout .about { min-width: 12em; }
+.sentence { height: 2.6em; font-size: 1.15em; }
+"""
+
+
+@dataclass(frozen=True)
+class _View:
+    card: pn.Column
+    painters: list[Callable[[Frame], None]]
+
+
+class Stage:
+    """Views are built when first arranged. `name` starts the names of its figures."""
+
+    def __init__(
+        self,
+        name: str,
+        shell: Shell,
+        on_select: Callable[[Selection], None],
+        on_seek: Callable[[int], None],
+    ) -> None:
+        self._name, self._shell, self._on_select, self._on_seek = name, shell, on_select, on_seek
+        self._views: dict[str, _View] = {}
+        self._rows: Sequence[Sequence[str]] = ()
+        self._frame: Frame | None = None
+        self._readout, self._sentence = (Markup(stylesheets=[_NARROW]) for _ in range(2))
+        self._cards = share(1, pn.Column(sizing_mode="stretch_both"))
+        self.layout = share(
+            1,
+            pn.Column(
+                self._readout,
+                self._sentence,
+                self._cards,
+                sizing_mode="stretch_both",
+                css_classes=[f"stage-{name}"],
+            ),
+        )
+
+    def arrange(self, rows: Sequence[Sequence[str]]) -> None:
+        if rows == self._rows:
+            return
+        self._rows = rows
+        self._views = {name: self._build(name) for row in rows for name in row}
+        self._cards.objects = [
+            share(
+                5 if _PICTURES & set(row) else 3,
+                pn.Row(*(self._views[name].card for name in row), sizing_mode="stretch_both"),
+            )
+            for row in rows
+        ]
+
+    def show(self, frame: Frame) -> None:
+        self._frame = frame
+        self._readout.html = readout_html(frame)
+        self._sentence.html = tag("p", sentence(frame), class_="sentence")
+        for view in self._views.values():
+            for paint in view.painters:
+                paint(frame)
+
+    def _resized(self) -> None:
+        if self._frame is not None:
+            with pn.io.hold(self._shell.document):
+                self.show(self._frame)
+
+    def _build(self, name: str) -> _View:
+        painters: list[Callable[[Frame], None]] = []
+
+        def text(write: Callable[[Frame], Html], **params: str) -> Markup:
+            markup = Markup(self._on_select, **params)
+            painters.append(lambda frame: setattr(markup, "html", write(frame)))
+            return markup
+
+        def picture(draw: Callable[[Frame, Size, Palette], Scene]) -> pn.pane.Bokeh:
+            canvas = Canvas(f"{self._name} {name}", self._on_select, self._resized)
+            painters.append(partial(self._paint, canvas, draw))
+            return plot_pane(canvas.figure)
+
+        parts: list[pn.viewable.Viewable]
+        if name == "model":
+            parts = [text(model_heading), picture(model_scene), text(model_legend)]
+        elif name == "join graph":
+            parts = [text(join_graph_heading), picture(join_graph_scene)]
+        elif name == "bounds":
+            bounds = BoundsPlot(f"{self._name} bounds", self._on_seek)
+            painters.append(lambda frame: bounds.show(frame, self._shell.palette))
+            parts = [text(bounds_heading), plot_pane(bounds.figure)]
+        else:
+            parts = [text(_TABLES[name], sizing_mode="stretch_both")]
+        return _View(share(_WIDTHS.get(name, 4), card(*parts)), painters)
+
+    def _paint(
+        self, canvas: Canvas, draw: Callable[[Frame, Size, Palette], Scene], frame: Frame
+    ) -> None:
+        size = canvas.size._replace(zoom=canvas.size.zoom * self._shell.zoom)
+        canvas.show(draw(frame, size, self._shell.palette))
+
+
+def plot_pane(plot: object = None) -> pn.pane.Bokeh:
+    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0)
+
+
+def card(*parts: pn.viewable.Viewable) -> pn.Column:
+    inner = pn.Column(*parts, sizing_mode="stretch_both", margin=3, styles=_CARD)
+    return pn.Column(inner, sizing_mode="stretch_both")
+
+
+def share(parts: int, layout: pn.Row | pn.Column) -> pn.Row | pn.Column:
+    """Give `layout` so many parts of its parent's room, whatever it holds."""
+    layout.styles = {**layout.styles, "flex": f"{parts} 1 0", "min-width": "0", "min-height": "0"}
+    return layout
+
+
+def page_column(*parts: pn.viewable.Viewable) -> pn.Column:
+    styles = {"padding": "2px 5px 5px", "min-height": "0"}
+    return pn.Column(*parts, sizing_mode="stretch_both", styles=styles)

@@ -1,0 +1,55 @@
+"""HTML whose buttons report to the server, and whose terms open the glossary."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+from panel.io import hold
+
+from explorer.views.tags import Html, tag
+
+Action = Callable[[str, str], None]
+# Put on any element, it makes the component report the action "close" when the tab closes.
+REPORT_CLOSING = {"data_report_closing": ""}
+
+
+class HelpMarkup(JSComponent):
+    """`on_action` gets the action and the value of the `button` that was pressed."""
+
+    html = param.String()
+
+    _esm = "help_markup.js"
+    _stylesheets: ClassVar = ["markup.css", "help_markup.css"]
+
+    def __init__(self, on_action: Action | None = None, **params: Any) -> None:
+        super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
+        self._on_action = on_action
+
+    def _handle_msg(self, data: dict[str, str]) -> None:
+        if self._on_action is not None:
+            with hold():
+                self._on_action(str(data["action"]), str(data.get("value", "")))
+
+
+def button(
+    label: str,
+    action: str,
+    value: object = "",
+    *,
+    pressed: bool | None = None,
+    enabled: bool = True,
+    key: str | None = None,
+    **attributes: object,
+) -> Html:
+    """`key` presses it from anywhere on the page, for as long as it is shown."""
+    return tag(
+        "button",
+        label,
+        data_action=action,
+        value=value,
+        aria_pressed=None if pressed is None else str(pressed).lower(),
+        disabled=None if enabled else "",
+        aria_keyshortcuts=key,
+        **attributes,
+    )
