@@ -1,0 +1,95 @@
+"""Finished tasks on disk, from which an interrupted study resumes."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from engine.errors import InputError
+from engine.formats.disk import PathLike
+from engine.strategies.plugins import is_built_in, load_plugin
+from engine.studies.folders import with_evidence
+from engine.studies.rows import Comparison, Outcome
+from engine.studies.task import Task
+from engine.studies.version import engine_version
+
+
+class Cache:
+    """One SQLite file in `folder` for each version of the engine. Each model is one transaction.
+
+    A task's key covers its design, both settings, and the content of its model, evidence and
+    plug-ins. Studies that share tasks so share their results. Failures are not kept.
+    """
+
+    def __init__(self, folder: PathLike) -> None:
+        self._path = Path(folder, f"{engine_version()}.sqlite")
+        self._keys: dict[Task, str | None] = {}
+        self._defined: dict[Path, list[str]] = {}
+        with self._guarded():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._database = sqlite3.connect(
+                self._path, timeout=60, isolation_level=None, check_same_thread=False
+            )
+            self._database.execute("CREATE TABLE IF NOT EXISTS tasks (key PRIMARY KEY, found)")
+
+    def get(self, task: Task) -> Outcome | None:
+        """Call this before the task runs, even if the answer is not wanted: it notes the files."""
+        key = self._keys[task] = self._key(task)
+        with self._guarded():
+            kept = self._database.execute("SELECT found FROM tasks WHERE key = ?", [key]).fetchone()
+        if kept is None:
+            return None
+        try:
+            seconds, found = msgspec.msgpack.decode(kept[0], type=tuple[float, list[Comparison]])
+        except msgspec.DecodeError:
+            return None
+        return replace(task.finished(found, seconds), resumed=True)
+
+    def put(self, task: Task, outcome: Outcome) -> None:
+        """Keep `outcome`, unless a file of the task has changed since `get`."""
+        key = self._keys.pop(task, None)
+        if outcome.error is not None or key is None or key != self._key(task):
+            return
+        rows = [(row.first, row.second, row.values, row.arm) for row in outcome.rows]
+        found = msgspec.msgpack.encode((outcome.seconds, rows), enc_hook=np.generic.item)
+        with self._guarded():
+            self._database.execute("INSERT OR REPLACE INTO tasks VALUES (?, ?)", [key, found])
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _key(self, task: Task) -> str | None:
+        """None if the task depends on code or a file that cannot be seen from here."""
+        for path in task.plugins:
+            if path not in self._defined:
+                self._defined[path] = load_plugin(path)
+        own = {name for path in task.plugins for name in self._defined[path]}
+        strategies = {task.first.strategy, task.second.strategy} - own
+        if not all(map(is_built_in, strategies)) or not task.design.__module__.startswith(
+            "engine."
+        ):
+            return None
+        try:
+            files = with_evidence(task.model) if isinstance(task.model, Path) else []
+            contents = [_digest(path) for path in (*files, *task.plugins)]
+        except OSError:
+            return None
+        about = (task.design.__qualname__, task.model, task.first, task.second, contents)
+        return hashlib.sha256(repr(about).encode()).hexdigest()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"Cannot keep results in {self._path}: {error}.") from None
+
+
+def _digest(path: Path) -> tuple[str, str]:
+    with path.open("rb") as stream:
+        return path.name, hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,183 @@
+"""The nine named studies.
+
+The thesis names neither its factors nor its i-bound, and its order only loosely. The choices below
+were fixed before any result was seen, and every study reports all of them. The reading closest to
+the text is uniform factors with the tightener `gdd`, and min-fill wherever that leaves a choice.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from engine.model.generators import GridSpec
+from engine.registry import Registry
+from engine.run.settings import Settings
+from engine.studies import designs
+from engine.studies.cost import every_strategy
+from engine.studies.study import Axis, Plot, Published, Study
+from engine.studies.why import one_change_at_a_time
+
+FACTOR_KINDS = Registry(
+    "kind of factors",
+    {
+        "uniform": GridSpec("random", coupling=1.0, field=1.0),
+        "ising": GridSpec("ising", coupling=1.0, field=0.5),
+        "strong-ising": GridSpec("ising", coupling=2.0, field=0.5),
+    },
+)
+_TIGHTENERS: dict[str, tuple[Any, ...]] = {"tightener": ("gdd", "gradient")}
+# Sections 8.2.1 and 9.1 do not say whether any rounds come before the scores.
+_ROUNDS_FIRST: dict[str, tuple[Any, ...]] = {"initial_rounds": (0, 15)}
+# I-bound 1 allows no move on a grid, and 5 makes a 5×5 grid exact.
+_STRUCTURES: dict[str, tuple[Any, ...]] = {"order": ("min-fill", "row-by-row"), "ibound": (2, 3, 4)}
+
+# T = U = V = 15 is the one full schedule that the thesis states.
+_WHOLE = Settings(2, "mi", side="lower", initial_rounds=15, move_rounds=15, final_rounds=15)
+_SCOPE = replace(_WHOLE, strategy="scope")
+# Min-fill starts at a corner, where both candidates make the same move.
+_ONE_MOVE = replace(_WHOLE, order="centre-first", most_moves=1, final_rounds=0)
+_PRACTICAL = Settings(strategy="mi", order="min-fill", start="assignment", move_rounds=5)
+
+_OVER_SCOPE = Axis("difference", "advantage of MI over scope (nats)")
+_LOWER_GAPS = (
+    Axis("first_lower_gap", "gap of MI (nats)"),
+    Axis("second_lower_gap", "gap of scope (nats)"),
+)
+_SECONDS = Axis("seconds", "CPU seconds", log=True)
+_GAP = Axis("gap", "upper less lower bound (nats)")
+
+
+def _grids(side: int) -> dict[str, GridSpec]:
+    return {name: replace(spec, rows=side, columns=side) for name, spec in FACTOR_KINDS.items()}
+
+
+_MI_VS_SCOPE = Study(
+    "mi-vs-scope",
+    "Does MI give tighter lower bounds than merging by scope?",
+    _WHOLE,
+    _SCOPE,
+    1000,
+    _grids(5),
+    choices=_TIGHTENERS | _STRUCTURES,
+    design=designs.with_causes,
+    plot=Plot(_OVER_SCOPE),
+    measures=(
+        *_LOWER_GAPS,
+        Axis("first_entries", "table entries of MI"),
+        Axis("second_entries", "table entries of scope"),
+    ),
+    thesis=Published("Figure 9.1b", "MI is tighter by 0.339", 0.339),
+)
+_NAMED = (
+    Study(
+        "mi-predicts-gain",
+        "Does a variable's MI predict the gain from adding it?",
+        _ONE_MOVE,
+        replace(_ONE_MOVE, most_moves=0, final_rounds=15),
+        1000,
+        _grids(3),
+        choices=_TIGHTENERS | _ROUNDS_FIRST,
+        design=designs.any_candidate,
+        plot=Plot(Axis("score", "estimated MI (nats)"), Axis("difference", "gain (nats)")),
+        correlates=True,
+        thesis=Published("Figure 8.1", "MI correlates with the gain"),
+    ),
+    Study(
+        "passing-first",
+        "Are 200 rounds better spent before the first move than after it?",
+        replace(_ONE_MOVE, initial_rounds=200),
+        replace(_ONE_MOVE, initial_rounds=0, move_rounds=215),
+        1000,
+        _grids(3),
+        choices=_TIGHTENERS,
+        design=designs.with_best_variable,
+        plot=Plot(Axis("difference", "advantage of 200 rounds first (nats)")),
+        measures=(
+            Axis("finds_best", "finds the best variable, where no rounds miss it"),
+            Axis("loses_best", "loses the best variable, where no rounds find it"),
+            Axis("first_best", "best variable chosen after 200 rounds"),
+            Axis("second_best", "best variable chosen after no rounds"),
+        ),
+        thesis=Published(
+            "Figure 8.2",
+            "rounds first are tighter by 0.046",
+            0.0464,
+            1e-6,
+            (("finds_best", 0.436), ("loses_best", 0.3607)),
+        ),
+    ),
+    Study(
+        "passing-between",
+        "At equal total rounds, is U = 15 better than U = 1?",
+        _WHOLE,
+        replace(_WHOLE, move_rounds=1),
+        1000,
+        _grids(3),
+        choices=_TIGHTENERS | {"order": ("min-fill", "row-by-row", "centre-first")},
+        design=designs.equal_rounds,
+        plot=Plot(Axis("difference", "advantage of U = 15 over U = 1 (nats)")),
+        thesis=Published("Figure 8.3", "U = 15 is tighter by 0.042", 0.0421, 0.087),
+    ),
+    Study(
+        "mi-vs-random",
+        "Is the variable of highest MI a better first move than a random one?",
+        _ONE_MOVE,
+        replace(_ONE_MOVE, strategy="random"),
+        1000,
+        _grids(3),
+        choices=_TIGHTENERS | _ROUNDS_FIRST,
+        plot=Plot(Axis("difference", "advantage of MI over a random variable (nats)")),
+        thesis=Published("Figure 9.1a", "MI is tighter by 0.068", 0.068, 1.54e-5),
+    ),
+    _MI_VS_SCOPE,
+    replace(
+        _MI_VS_SCOPE,
+        name="gain-vs-mean-mi",
+        question="Is MI's advantage over scope larger where the chosen variables have more MI?",
+        plot=Plot(Axis("mean_score", "mean MI of the chosen variables (nats)"), _OVER_SCOPE),
+        correlates=True,
+        measures=(),
+        thesis=Published("Figure 9.2a", "no correlation"),
+    ),
+    replace(
+        _MI_VS_SCOPE,
+        name="gain-vs-size",
+        question="Is MI's advantage over scope larger where it uses more table entries?",
+        plot=Plot(Axis("extra_entries", "table entries of MI less those of scope"), _OVER_SCOPE),
+        correlates=True,
+        measures=(),
+        thesis=Published("Figure 9.2b", "no correlation"),
+    ),
+    Study(
+        "cost",
+        "What does each strategy gain over scope, and at what cost in time and memory?",
+        _PRACTICAL,
+        replace(_PRACTICAL, strategy="scope"),
+        36,
+        _grids(7),
+        choices={"ibound": (2, 4)},
+        design=every_strategy,
+        plot=Plot(_SECONDS, _GAP),
+        measures=(
+            _GAP,
+            Axis("lower_gap", "lower gap (nats)"),
+            Axis("upper_gap", "upper gap (nats)"),
+            _SECONDS,
+            Axis("memory", "memory (bytes)"),
+        ),
+        thesis=Published("Chapter 11", "left as future work"),
+    ),
+    Study(
+        "why",
+        "Which one change moves the difference between MI and scope?",
+        _WHOLE,
+        _SCOPE,
+        144,
+        _grids(5),
+        choices=_STRUCTURES,
+        design=one_change_at_a_time,
+        plot=Plot(_OVER_SCOPE),
+        measures=(Axis("effect", "effect of the change (nats)"), *_LOWER_GAPS),
+        thesis=Published("Chapter 11", "left as future work"),
+    ),
+)
+STUDIES = Registry("study", {study.name: study for study in _NAMED})

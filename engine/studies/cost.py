@@ -1,0 +1,26 @@
+"""What each strategy's bounds cost in time and memory."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.run.settings import Settings
+from engine.solving.warm_up import load_kernels
+from engine.strategies.plugins import is_built_in
+from engine.strategies.registry import STRATEGIES
+from engine.studies.bench import Bench
+from engine.studies.rows import Comparison
+
+
+def every_strategy(bench: Bench, first: Settings, second: Settings) -> Iterator[Comparison]:
+    """Each strategy against the second run. `seconds` is process CPU time, without compiling."""
+    others = [name for name in STRATEGIES if is_built_in(name) and name != "manual"]
+    for name in dict.fromkeys([first.strategy, *others, *bench.own_strategies]):
+        settings = replace(first, strategy=name)
+        for each in (settings, second):
+            load_kernels(each, bench.model.has_zeros)
+        run = bench.run(settings)
+        extras = {"seconds": run.seconds, "memory": run.end.memory} | bench.gaps(settings)
+        if len(settings.sides) == 2:
+            lower, upper = run.end.best_lower, run.end.best_upper
+            extras["gap"] = upper - lower if upper > lower else 0.0
+        yield bench.compare(settings, second, extras, name)

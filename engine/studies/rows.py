@@ -1,0 +1,61 @@
+"""What a study yields: rows, each of which compares two runs on one model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.model.generators import GridSpec
+from engine.run.settings import Settings
+
+Subject = GridSpec | Path
+# The open choices that one model was run under, such as (("ibound", "3"), ("order", "min-fill")).
+Labels = tuple[tuple[str, str], ...]
+
+
+class Comparison(NamedTuple):
+    """What a design finds. `arm` names it, if the design makes several on each model."""
+
+    first: Settings
+    second: Settings
+    values: dict[str, float]
+    arm: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    """`first` and `second` repeat the two runs on `model`, the study's `index`-th.
+
+    `values["difference"]` is by how many nats the first run is tighter. It may be infinite.
+    """
+
+    index: int
+    model: Subject
+    labels: Labels
+    first: Settings
+    second: Settings
+    values: dict[str, float]
+    arm: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """All that one model gave: its `rows` or else an `error`, and the CPU `seconds` it took."""
+
+    index: int
+    model: Subject
+    rows: tuple[Row, ...] = ()
+    error: str | None = None
+    seconds: float = 0.0
+    resumed: bool = False
+
+
+def in_order(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """By model, so that nothing depends on which worker finished first."""
+    return sorted(outcomes, key=lambda outcome: outcome.index)
+
+
+def describe_model(model: Subject) -> str:
+    if isinstance(model, Path):
+        return model.name
+    return f"{model.rows}x{model.columns} {model.kind}, seed {model.seed}"

@@ -1,0 +1,48 @@
+"""A study's rows as CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+
+from engine.run.settings import Settings
+from engine.studies.rows import Outcome, describe_model
+
+_Line = dict[str, str | float]
+
+
+def format_csv(outcomes: Iterable[Outcome]) -> str:
+    """A line for each row, and one for each model that failed."""
+    lines = [line for outcome in outcomes for line in _lines(outcome)]
+    columns = dict.fromkeys(["index", "model", *(key for line in lines for key in line)])
+    columns.pop("error", None)
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*columns, "error"])
+    writer.writeheader()
+    writer.writerows({key: _cell(value) for key, value in line.items()} for line in lines)
+    return text.getvalue()
+
+
+def _lines(outcome: Outcome) -> Iterator[_Line]:
+    model: _Line = {"index": outcome.index, "model": describe_model(outcome.model)}
+    if outcome.error is not None:
+        yield model | {"error": outcome.error}
+    for row in outcome.rows:
+        line = model | dict(row.labels) | ({"arm": row.arm} if row.arm else {})
+        yield line | row.values | {"first": _changes(row.first), "second": _changes(row.second)}
+
+
+def _changes(settings: Settings) -> str:
+    """The strategy, and whatever else differs from the defaults."""
+    values = {field.name: getattr(settings, field.name) for field in fields(Settings)}
+    changed = (k for k in values if k != "strategy" and values[k] != getattr(Settings, k))
+    return " ".join([settings.strategy, *(f"{name}={values[name]}" for name in changed)])
+
+
+def _cell(value: str | float) -> str | float:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return "" if math.isnan(value) else value
+    text = value.encode(errors="backslashreplace").decode()
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

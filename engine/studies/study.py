@@ -1,0 +1,117 @@
+"""The description of a study: its models, its settings, and how to read its rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from engine.errors import InputError
+from engine.model.generators import GridSpec
+from engine.run.settings import Settings
+from engine.strategies.plugins import load_plugin
+from engine.strategies.registry import STRATEGIES
+from engine.studies.designs import Design, plain
+from engine.studies.task import Task
+from engine.studies.version import engine_version
+
+# Model k of a study with seed s has the seed s · MAX_MODELS + k, so no two seeds share a model.
+MAX_MODELS = 1_000_000
+FACTORS = "factors"
+
+
+class Axis(NamedTuple):
+    """A key of `Row.values`, and its label."""
+
+    key: str
+    label: str
+    log: bool = False
+
+
+DIFFERENCE = Axis("difference", "advantage of the first run (nats)")
+
+
+class Plot(NamedTuple):
+    """A histogram of `x`, or with `y` a scatter plot. A row that lacks a key is left out."""
+
+    x: Axis = DIFFERENCE
+    y: Axis | None = None
+
+    @property
+    def kind(self) -> Literal["histogram", "scatter"]:
+        return "histogram" if self.y is None else "scatter"
+
+
+class Published(NamedTuple):
+    """What the thesis reports. `measures` are its figures for those of the study."""
+
+    where: str
+    claim: str
+    mean: float | None = None
+    p_value: float | None = None
+    measures: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Study:
+    """`design` compares `first` with `second` on each of `models` models.
+
+    The models are the first of `files`, or else seeded grids like those of `grids`. `choices` gives
+    settings that take several values in both runs. Each combination of them with a grid is a case,
+    and the models are dealt to the cases in turn.
+
+    `measures` are further values to average. `correlates` asks for the correlation of the plot's
+    two axes.
+    """
+
+    name: str
+    question: str
+    first: Settings
+    second: Settings
+    models: int
+    grids: Mapping[str, GridSpec] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+    choices: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    design: Design = plain
+    seed: int = 0
+    plugins: tuple[Path, ...] = ()
+    plot: Plot = field(default_factory=Plot)
+    correlates: bool = False
+    measures: tuple[Axis, ...] = ()
+    thesis: Published | None = None
+
+    def __post_init__(self) -> None:
+        most = len(self.files) or MAX_MODELS
+        if not (isinstance(self.models, Integral) and 1 <= self.models <= most):
+            raise InputError(f"The number of models must be from 1 to {most:,}, not {self.models}.")
+        if not (isinstance(self.seed, Integral) and self.seed >= 0):
+            raise InputError(f"The seed must be a whole number of at least 0, not {self.seed}.")
+        if bool(self.files) == bool(self.grids):
+            raise InputError("A study takes its models from grids or from files.")
+        if not set(self.first.sides) & set(self.second.sides):
+            raise InputError("The two settings bound different sides, so they cannot be compared.")
+
+    def tasks(self) -> list[Task]:
+        """One for each model. A study of more models starts with the same tasks."""
+        for path in self.plugins:
+            load_plugin(path)
+        for settings in (self.first, self.second):
+            STRATEGIES[settings.strategy]
+        names, version = [*self.choices, FACTORS], engine_version()
+        cases = list(product(*self.choices.values(), self.grids or [None]))
+        tasks = []
+        for index in range(self.models):
+            case: dict[str, Any] = dict(zip(names, cases[index % len(cases)], strict=True))
+            labels = tuple((name, str(value)) for name, value in case.items() if value is not None)
+            grid, seed = case.pop(FACTORS), self.seed * MAX_MODELS + index
+            model = self.files[index] if grid is None else replace(self.grids[grid], seed=seed)
+            # With one seed for all, the strategy `random` would make the same choice on every grid.
+            first, second = (
+                replace(settings, **case, seed=settings.seed + seed)
+                for settings in (self.first, self.second)
+            )
+            tasks.append(
+                Task(index, model, labels, self.design, first, second, self.plugins, version)
+            )
+        return tasks

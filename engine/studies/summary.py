@@ -1,0 +1,120 @@
+"""The figures of a study, from as many outcomes as have arrived."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from engine.studies.rows import Labels, Outcome, Row, describe_model, in_order
+from engine.studies.spreadsheet import format_csv
+from engine.studies.statistics import Correlation, Mean, Paired, correlation, mean_of, paired
+from engine.studies.study import Study
+
+K = TypeVar("K", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of some rows. `correlation` is within the cases, and `pooled` ignores them."""
+
+    difference: Paired
+    measures: dict[str, Mean]
+    correlation: Correlation | None = None
+    pooled: Correlation | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        record = asdict(self)
+        return record.pop("difference") | {key: value for key, value in record.items() if value}
+
+
+class Summary:
+    """Each table is worked out when it is first asked for. The order of `outcomes` has no effect.
+
+    In a study with arms, all but `arms` and `of` describe the first arm, so no model counts twice.
+    """
+
+    def __init__(self, study: Study, outcomes: Iterable[Outcome]) -> None:
+        self.study, self.outcomes = study, in_order(outcomes)
+        self.rows = [row for outcome in self.outcomes for row in outcome.rows]
+        self.failures = [outcome for outcome in self.outcomes if outcome.error is not None]
+        self._leading = [outcome.rows[0] for outcome in self.outcomes if outcome.rows]
+        self.models = len(self._leading)
+        self.resumed = sum(outcome.resumed for outcome in self.outcomes)
+        self.cpu_seconds = sum(outcome.seconds for outcome in self.outcomes)
+
+    @cached_property
+    def overall(self) -> Figures:
+        return self.of(self._leading)
+
+    @cached_property
+    def arms(self) -> dict[str, Figures]:
+        groups = _grouped(self.rows, lambda row: row.arm)
+        return {arm: self.of(rows) for arm, rows in groups.items() if arm}
+
+    @cached_property
+    def choices(self) -> dict[tuple[str, str], Figures]:
+        """By (choice, value), for each choice that took several values."""
+        found: dict[tuple[str, str], Figures] = {}
+        for name, _ in self._leading[0].labels if self._leading else ():
+            groups = _grouped(self._leading, lambda row: dict(row.labels)[name])  # noqa: B023
+            if len(groups) > 1:
+                found |= {(name, value): self.of(rows) for value, rows in groups.items()}
+        return found
+
+    @cached_property
+    def cases(self) -> dict[Labels, Figures]:
+        """By each combination of choices."""
+        groups = _grouped(self._leading, lambda row: row.labels)
+        return {labels: self.of(rows) for labels, rows in groups.items()}
+
+    def of(self, rows: Sequence[Row]) -> Figures:
+        """The figures of any selection of `rows`."""
+        difference = paired(row.values["difference"] for row in rows)
+        measures = {
+            axis.key: mean_of(row.values[axis.key] for row in rows if axis.key in row.values)
+            for axis in self.study.measures
+        }
+        x, y = self.study.plot
+        if not self.study.correlates or y is None:
+            return Figures(difference, measures)
+        cases = [
+            [(row.values[x.key], row.values[y.key]) for row in case if x.key in row.values]
+            for case in _grouped(rows, lambda row: row.labels).values()
+        ]
+        together = [point for case in cases for point in case]
+        return Figures(difference, measures, correlation(cases), correlation([together]))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything, as strict JSON can hold it."""
+        study, thesis = self.study, self.study.thesis
+        return {
+            "study": study.name,
+            "question": study.question,
+            "seed": study.seed,
+            "models": self.models,
+            **self.overall.as_dict(),
+            "thesis": thesis and thesis._asdict() | {"measures": dict(thesis.measures)},
+            "arms": [{"arm": arm} | each.as_dict() for arm, each in self.arms.items()],
+            "choices": [
+                {"choice": name, "value": value} | each.as_dict()
+                for (name, value), each in self.choices.items()
+            ],
+            "cases": [{"case": dict(case)} | each.as_dict() for case, each in self.cases.items()],
+            "failures": [
+                {"index": each.index, "model": describe_model(each.model), "error": each.error}
+                for each in self.failures
+            ],
+            "resumed": self.resumed,
+            "cpu_seconds": self.cpu_seconds,
+        }
+
+    def as_csv(self) -> str:
+        return format_csv(self.outcomes)
+
+
+def _grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups

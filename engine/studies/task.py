@@ -1,0 +1,56 @@
+"""One model's share of a study. It pickles, and needs nothing from any other task."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.formats.files import read_model
+from engine.model.generators import generate_grid
+from engine.run.settings import Settings
+from engine.strategies.plugins import describe, load_plugin
+from engine.studies.bench import Bench
+from engine.studies.designs import Design
+from engine.studies.rows import Comparison, Labels, Outcome, Row, Subject
+from engine.studies.version import engine_version
+
+
+@dataclass(frozen=True)
+class Task:
+    index: int
+    model: Subject
+    labels: Labels
+    design: Design
+    first: Settings
+    second: Settings
+    plugins: tuple[Path, ...]
+    version: str
+
+    def run(self) -> Outcome:
+        """It never raises: whatever goes wrong is the outcome's `error`."""
+        started = time.process_time()
+        try:
+            found = list(self.design(self._bench(), self.first, self.second))
+        except InputError as error:
+            return self.failed(str(error))
+        except Exception as error:
+            return self.failed(describe(error))
+        return self.finished(found, time.process_time() - started)
+
+    def finished(self, found: Iterable[Comparison], seconds: float) -> Outcome:
+        rows = tuple(Row(self.index, self.model, self.labels, *each) for each in found)
+        return Outcome(self.index, self.model, rows, seconds=seconds)
+
+    def failed(self, error: str) -> Outcome:
+        return Outcome(self.index, self.model, error=error)
+
+    def _bench(self) -> Bench:
+        if self.version != engine_version():
+            raise InputError("The worker has another version of Bucketscope, NumPy or numba.")
+        # Loaded for each task, so that no state of a plug-in passes from model to model.
+        names = [name for path in self.plugins for name in load_plugin(path)]
+        return Bench(
+            read_model(self.model) if isinstance(self.model, Path) else generate_grid(self.model),
+            names,
+        )
