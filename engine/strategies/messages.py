@@ -1,9 +1,13 @@
 """Two regions' messages, apart and as one, for the strategies that compare them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from engine.model.model import Floats
+from engine.bounds.bound import Bound
+from engine.model.model import Floats, Scope
 from engine.strategies.strategy import Context
+from engine.structure.joingraph import Region
 from engine.structure.moves import Move
 
 # Scores must be finite, so they see a zero as this many nats below a table's least entry.
@@ -12,9 +16,14 @@ _ZERO_DEPTH = 30.0
 
 def apart_and_joint(context: Context, move: Move, weighted: bool) -> tuple[Floats, Floats]:
     """m_a + m_b and m_ab over the union's other variables: by power sums, or else by plain sums."""
-    bound, (union,) = context.bound, move.scopes
+    return bound_apart_and_joint(context.bound, context.regions(move), move.scopes[0], weighted)
+
+
+def bound_apart_and_joint(
+    bound: Bound, regions: Sequence[Region], union: Scope, weighted: bool
+) -> tuple[Floats, Floats]:
     tables, weights = [], []
-    for region in context.regions(move):
+    for region in regions:
         table = bound.inputs(region)
         finite = np.isfinite(table)
         table[~finite] = table[finite].min(initial=0.0) - _ZERO_DEPTH

@@ -7,6 +7,7 @@ from explorer.cli import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser, optional=True)
+    options.add_plugins(parser)
     parser.add_argument("--port", type=int, metavar="N", help="default: 5006, or a free one")
     parser.add_argument(
         "--address", default="127.0.0.1", help="default: %(default)s, this machine only"
@@ -17,7 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     # Panel takes a second to import, which the other commands should not pay.
     from explorer.cli.serve import serve
+    from explorer.state.workers import use_plugin
 
+    for path in arguments.plugin:
+        use_plugin(path)
     serve(
         arguments.model,
         arguments.evidence,

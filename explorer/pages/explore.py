@@ -10,6 +10,7 @@ from explorer.pages.board import Board
 from explorer.pages.model_form import ModelForm
 from explorer.pages.settings_form import SettingsForm
 from explorer.pages.shell import Shell
+from explorer.state.debugger import Debugger
 from explorer.state.examples import Example
 from explorer.state.visit import Notice, Visit
 from explorer.views.markup import Markup
@@ -23,10 +24,11 @@ class Explore:
     def __init__(self, shell: Shell, examples: Sequence[Example]) -> None:
         self._shell, self._document = shell, shell.document
         self.visit = visit = Visit(shell.document.add_next_tick_callback)
-        self._board = Board(visit.select, visit.seek, self.show)
+        self.debugger = debugger = Debugger(visit)
+        self._board = Board(debugger.select, visit.seek, self.show, debugger.act)
         self._transport, self._readout = Transport(visit), Markup(align="center")
         self._model_form = ModelForm(examples, self._run_example, self.run)
-        self._settings_form = SettingsForm()
+        self._settings_form = SettingsForm(with_auto=True)
         self._settings_form.fill(examples[0].request)
         run_button = pmui.Button(
             label="Run", sizing_mode="stretch_width", margin=(7, 5), on_click=self.run
@@ -56,7 +58,7 @@ class Explore:
 
     def show(self) -> None:
         with pn.io.hold(self._document):
-            if (frame := self.visit.frame) is not None:
+            if (frame := self.debugger.frame) is not None:
                 self._board.show(frame, self._shell.palette)
                 self._readout.html = readout_html(frame)
             self._transport.refresh()

@@ -1,17 +1,32 @@
 """The controls that forms are made of, in one compact style."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import panel as pn
 import panel_material_ui as pmui
 
 from engine.errors import InputError
+from engine.sizes import format_size, parse_size
 
 _STYLE: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin": (7, 5)}
 # Their own colour is lost on a dark page.
 _STEPPERS = {"& .MuiIconButton-root, & svg": {"color": "var(--muted)"}}
-_AUTO = "auto"
+
+
+@dataclass(frozen=True)
+class _Optional:
+    """How a text field reads and writes a value that may be None, for which `blank` stands."""
+
+    blank: str
+    kind: str
+    parse: Callable[[str], Any]
+    write: Callable[[Any], str] = str
+
+
+_OPTIONALS: WeakKeyDictionary[pmui.TextInput, _Optional] = WeakKeyDictionary()
 
 
 def menu(label: str, options: list[str] | Mapping[str, Any]) -> pmui.Select:
@@ -22,9 +37,23 @@ def whole(label: str) -> pmui.IntInput:
     return pmui.IntInput(label=label, sx=_STEPPERS, **_STYLE)
 
 
-def whole_or_auto(label: str) -> pmui.TextInput:
-    """Text, because a number field shows a blank as 0. `values` gives a number or None."""
-    return pmui.TextInput(label=label, placeholder=_AUTO, tags=[_AUTO], **_STYLE)
+def whole_or_auto(label: str, blank: str = "auto") -> pmui.TextInput:
+    return _optional(label, _Optional(blank, "a whole number", int))
+
+
+def seconds_or_none(label: str) -> pmui.TextInput:
+    return _optional(label, _Optional("default", "a number of seconds", float, "{:g}".format))
+
+
+def size_or_none(label: str) -> pmui.TextInput:
+    return _optional(label, _Optional("default", "a size like 500MB", parse_size, format_size))
+
+
+def _optional(label: str, optional: _Optional) -> pmui.TextInput:
+    """Text, because a number field shows a blank as 0."""
+    control = pmui.TextInput(label=label, placeholder=optional.blank, **_STYLE)
+    _OPTIONALS[control] = optional
+    return control
 
 
 def real(label: str, step: float) -> pmui.FloatInput:
@@ -62,19 +91,21 @@ def fill(controls: Mapping[str, Any], record: object) -> None:
     """Show in each control the field of `record` that has its name."""
     for name, control in controls.items():
         value = getattr(record, name)
-        if _AUTO in control.tags:
-            value = _AUTO if value is None else str(value)
+        if optional := _OPTIONALS.get(control):
+            value = optional.blank if value is None else optional.write(value)
         control.value = value
 
 
 def _read(control: Any) -> Any:
-    if _AUTO in control.tags:
-        if (text := control.value.strip().lower()) in ("", _AUTO):
+    if optional := _OPTIONALS.get(control):
+        if (text := control.value.strip().lower()) in ("", optional.blank):
             return None
         try:
-            return int(text)
+            return optional.parse(text)
         except ValueError:
-            raise InputError(f"{control.label} needs a whole number, or {_AUTO}.") from None
+            raise InputError(
+                f"{control.label} needs {optional.kind}, or {optional.blank}."
+            ) from None
     if control.value is None:
         raise InputError(f"{control.label} needs a number.")
     return control.value

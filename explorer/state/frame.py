@@ -3,9 +3,13 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
+from engine.insight.inspector import Reading
+from engine.insight.reviews import Review
 from engine.run.steps import Candidate, Kind, Phase, Step
 from engine.structure.joingraph import JoinGraph, Region
+from explorer.state.lens import Lens
 from explorer.state.run import Run
 
 
@@ -17,11 +21,31 @@ class Selection:
     region: int | None = None
 
 
+class Offer(NamedTuple):
+    """The candidates on show: the step that scored them, and their review once it is in."""
+
+    step: int
+    candidates: tuple[Candidate, ...] = ()
+    chosen: Candidate | None = None
+    review: Review | None = None
+
+
 @dataclass(frozen=True)
 class Frame:
+    """With no `lens`, the views leave out the debugger, and the fields after it are unused.
+
+    `runs` are all the visit's runs. `reading` holds numbers from the run's tables; it is `stale`
+    if it answers an earlier question. `reviewing` says that gains are being measured.
+    """
+
     run: Run
     index: int
     selection: Selection = Selection()
+    lens: Lens | None = None
+    runs: tuple[Run, ...] = ()
+    reading: Reading | None = None
+    stale: bool = False
+    reviewing: bool = False
 
     @property
     def step(self) -> Step:
@@ -46,8 +70,16 @@ class Frame:
 
     @property
     def settled(self) -> int:
-        """How many buckets, in order, the moves have left behind."""
-        return bisect_left(self.run.indices[Kind.SETTLE], self.index)
+        """How many buckets, in order, the moves have left behind in their present sweep."""
+        count = bisect_left(self.run.indices[Kind.SETTLE], self.index) * self.run.in_order
+        buckets = len(self.run.trace.order.variables)
+        return min(count, buckets) if self.current is None else count % buckets
+
+    @property
+    def sweep(self) -> int:
+        """How many times the moves have already been through all the buckets."""
+        count = bisect_left(self.run.indices[Kind.SETTLE], self.index)
+        return count // max(len(self.run.trace.order.variables), 1)
 
     @cached_property
     def variables(self) -> tuple[int, ...]:
@@ -60,9 +92,10 @@ class Frame:
         """The indices of the moves made in the current bucket so far."""
         if self.current is None:
             return []
-        moves = self.run.indices[Kind.MOVE]
-        start = self.run.indices[Kind.SETTLE][self.settled - 1] if self.settled else 0
-        return moves[bisect_right(moves, start) : bisect_right(moves, self.index)]
+        moves, ends = self.run.indices[Kind.MOVE], self.run.bucket_ends
+        start = ends[rank - 1] if (rank := bisect_left(ends, self.index)) else 0
+        recent = moves[bisect_right(moves, start) : bisect_right(moves, self.index)]
+        return [index for index in recent if self.run.trace[index].bucket == self.current]
 
     @property
     def shown_moves(self) -> list[int]:
@@ -82,6 +115,45 @@ class Frame:
         if self.step.candidates or not self.moves:
             return self.step
         return self.run.trace[self.moves[-1]]
+
+    @property
+    def advised(self) -> bool:
+        """Whether the next move is the user's, so that suggestions stand in for candidates."""
+        return self.lens is not None and self.run.manual and self.step.kind is not Kind.SELECT
+
+    @cached_property
+    def offer(self) -> Offer:
+        if self.advised:
+            turn, reading = self.run.turn(self.index), self.reading
+            if reading and reading.advice and reading.question.advice == (turn, self.picked_bucket):
+                return Offer(turn, reading.advice.candidates, None, reading.advice)
+            return Offer(turn)
+        step = self.scored
+        index = (self.index if step is self.step else self.moves[-1]) - (step.kind is Kind.MOVE)
+        return Offer(index, step.candidates, step.chosen, self.run.reviews.get(index))
+
+    @property
+    def opened(self) -> Candidate | None:
+        """The candidate whose score is explained: the one clicked, the chosen one or the first."""
+        move, offer = self.lens and self.lens.opened, self.offer
+        clicked = (candidate for candidate in offer.candidates if candidate.move == move)
+        return next(clicked, offer.chosen or next(iter(offer.candidates), None))
+
+    @property
+    def picked_bucket(self) -> int | None:
+        """The bucket of the selected variable or region."""
+        return next((v for v in self.selected_variables[:1] if v in self.graph.position), None)
+
+    @property
+    def focus_bucket(self) -> int | None:
+        return self.step.bucket if self.picked_bucket is None else self.picked_bucket
+
+    @property
+    def focus_region(self) -> int | None:
+        """The selected region while it exists, or else the newest in its bucket or the step's."""
+        if self.selection.region in self.graph.regions:
+            return self.selection.region
+        return None if self.focus_bucket is None else self.graph.bucket(self.focus_bucket)[-1].id
 
     def involved(self, candidate: Candidate) -> set[int]:
         """The variables that a candidate would bring together with the bucket's own."""

@@ -1,16 +1,23 @@
 """The work that runs in the pool, and the items that it sends back besides steps."""
 
+import math
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from engine.bounds.exact import exact, exact_memory
 from engine.errors import LimitError
 from engine.model.model import Model
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
-from engine.run.steps import Step
+from engine.run.steps import Kind, Step
 from engine.sizes import format_size
+from engine.solving.result import Progress
+from engine.solving.solve import AUTO, solve
 from engine.solving.warm_up import load_kernels
 from engine.structure.orders import make_order
 from explorer.state.request import Request
@@ -21,6 +28,9 @@ from explorer.state.workers import Pool
 MAX_STEPS = 200_000
 EXACT_MEMORY = 500 * 10**6
 EXACT_ENTRIES = 5 * 10**9
+# The settings that `auto` takes from a request. It chooses the rest, the rounds included.
+AUTO_HEEDS = ("ibound", "seed", "tightener", "order", "side", "memory", "time", "zeros", "shifts")
+_PROGRESS_SECONDS = 0.25
 
 # One visitor can keep three busy: a run, its exact value, and the run that will replace it.
 WORKERS = Pool(min(max(os.cpu_count() or 1, 4), 8), preload=__name__)
@@ -41,18 +51,80 @@ class Begun:
     sketch: Sketch
     settings: Settings
     step: Step
+    name: str = ""
+
+
+# A run's name, its settings and its steps.
+Played = tuple[str, Settings, Iterable[Step]]
 
 
 def compute_run(request: Request) -> Iterator[Stage | Begun | Step]:
     yield Stage("Reading the model")
     subject = request.source()
     settings = request.settings_for(subject.model)
+    if settings.strategy == AUTO:
+        yield from _compute_auto(subject, settings)
+        return
     yield Stage("Loading the kernels (a first start compiles them)")
     load_kernels(settings, subject.model.has_zeros)
     yield Stage("Ordering the variables")
-    steps = run_steps(subject.model, settings)
-    first = next(steps)
-    yield Begun(subject, sketch(subject.model), settings, first)
+    yield from play(subject, [("", settings, run_steps(subject.model, settings))])
+
+
+def compute_branch(
+    subject: Subject, drawn: Sketch, name: str, settings: Settings
+) -> Iterator[Begun | Step]:
+    """It begins only once the user's last move is made, so a refused move leaves no run behind."""
+    load_kernels(settings, subject.model.has_zeros)
+    steps, shared, moves = run_steps(subject.model, settings), [], 0
+    for step in steps:
+        shared.append(step)
+        if (moves := moves + (step.kind is Kind.MOVE)) > settings.moves[-1][0]:
+            break
+    yield from play(subject, [(name, settings, chain(shared, steps))], drawn)
+
+
+def play(
+    subject: Subject, runs: Sequence[Played], drawn: Sketch | None = None
+) -> Iterator[Begun | Step]:
+    """Runs of one model, one after the other."""
+    for name, settings, played in runs:
+        first = next(steps := iter(played))
+        yield Begun(subject, drawn := drawn or sketch(subject.model), settings, first, name)
+        yield from _limited(steps)
+
+
+def _compute_auto(subject: Subject, settings: Settings) -> Iterator[Stage | Begun | Step]:
+    """`solve` reports by calling back, so it runs on a thread while this one passes that on."""
+    model, stop = subject.model, threading.Event()
+    latest = deque([Progress(-math.inf, math.inf, 0)], maxlen=1)
+    given = {field: getattr(settings, field) for field in AUTO_HEEDS}
+    with ThreadPoolExecutor(1) as thread:
+        solving = thread.submit(solve, model, on_progress=latest.append, stop=stop, **given)
+        try:
+            while wait([solving], _PROGRESS_SECONDS).not_done:
+                yield Stage(f"auto: {_interval(*latest[0][:2])}")
+        finally:
+            stop.set()
+    result = solving.result()
+    lower, upper = result.lower_run, result.upper_run
+    sources = {"both bounds": lower} if lower is upper else {"upper": upper, "lower": lower}
+    runs = [
+        (f"{side}: {s.name}", s.settings, s.trace or run_steps(model, s.settings))
+        for side, s in sources.items()
+        if s is not None
+    ]
+    note = f"In {result.seconds:.1f} s, auto found {_interval(result.lower, result.upper)}."
+    note += f" {result.why_zero}" if result.why_zero else ""
+    note += " Each bound has a run of its own, under Runs." * (len(runs) > 1)
+    yield from play(replace(subject, notes=(*subject.notes, note)), runs)
+
+
+def _interval(lower: float, upper: float) -> str:
+    return f"{lower:.3f} ≤ ln Z ≤ {upper:.3f}".replace("inf", "∞").replace("-", "−")
+
+
+def _limited(steps: Iterable[Step]) -> Iterator[Step]:
     for count, step in enumerate(steps, 1):
         if count == MAX_STEPS:
             raise LimitError(

@@ -4,12 +4,19 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
+from heapq import nlargest
 from itertools import count
 
-from engine.run.steps import Kind, Step
+from engine.insight.reviews import Review
+from engine.run.steps import Kind, Phase, Step
 from engine.run.trace import Trace
+from engine.strategies.registry import STRATEGIES
+from engine.strategies.strategy import Strategy
 from engine.structure.joingraph import Change, Region
 from explorer.state.jobs import Begun
+from explorer.state.recording import Recording
+
+_MOST_REGRETS = 20
 
 
 class Unit(StrEnum):
@@ -23,13 +30,24 @@ class Unit(StrEnum):
 class Run:
     """`regions` holds every region that ever existed, and `slots` its place in its bucket's row.
 
-    `exact` is ln Z once it is known; `no_exact` says why it never will be.
+    `exact` is ln Z once it is known; `no_exact` says why it never will be. `reviews` holds the
+    choices measured so far, by step, and `regrets` those that passed over a better move. `drift` is
+    a step that replay does not reproduce, and `failure` the error that ended the run.
     """
 
     def __init__(self, begun: Begun) -> None:
         self.subject, self.sketch = begun.subject, begun.sketch
         self.model, self.settings = begun.subject.model, begun.settings
         self.trace = Trace(self.model, self.settings)
+        self.name = begun.name or self.settings.strategy
+        # A saved run may name a plug-in that this server has not loaded.
+        self.strategy: type[Strategy] = STRATEGIES.get(self.settings.strategy, Strategy)
+        self.recording = Recording(self.trace)
+        self.reviews: dict[int, Review] = {}
+        self.regrets: dict[int, float] = {}
+        self.drift: int | None = None
+        self.failure: str | None = None
+        self.bucket_ends: list[int] = []
         self.exact: float | None = None
         self.no_exact: str | None = None
         self.indices: dict[Kind, list[int]] = defaultdict(list)
@@ -48,6 +66,15 @@ class Run:
         return bool(self.indices[Kind.END])
 
     @property
+    def manual(self) -> bool:
+        return self.settings.strategy == "manual"
+
+    @property
+    def in_order(self) -> bool:
+        """Whether the moves go through the buckets in order, and leave each behind."""
+        return self.settings.schedule == "buckets" and not self.manual
+
+    @property
     def first_choice(self) -> int:
         """The start, if there is no choice."""
         return next(iter(self.indices[Kind.SELECT]), 0)
@@ -55,11 +82,34 @@ class Run:
     @property
     def opening(self) -> int:
         """The first interesting step: a choice in a bucket split three ways, or else any choice."""
+        if self.manual and not self.indices[Kind.SELECT]:
+            return self.turn(0)
         choices = (i for i in self.indices[Kind.SELECT] if len(self.trace[i].weights) > 2)
         return next(choices, self.first_choice)
 
+    @property
+    def costliest(self) -> list[int]:
+        """The choices of most regret, the worst first."""
+        return nlargest(_MOST_REGRETS, self.regrets, key=self.regrets.__getitem__)
+
+    def turn(self, index: int) -> int:
+        """The step whose tables meet a move of the user's that is asked for at step `index`."""
+        choices = self.indices[Kind.SELECT]
+        if (rank := bisect_left(choices, index)) < len(choices):
+            return choices[rank]
+        return bisect_left(self.trace.steps, True, key=lambda step: step.phase is Phase.FINAL) - 1
+
+    def note(self, index: int, review: Review) -> None:
+        self.reviews[index] = review
+        if review.regret:
+            self.regrets[index] = review.regret
+
     def extend(self, steps: Iterable[Step]) -> None:
         for step in steps:
+            if step.kind is Kind.SETTLE:
+                self.bucket_ends.append(len(self.trace))
+            elif self.settings.schedule != "buckets" and self._leaves_bucket(step):
+                self.bucket_ends.append(self.last)
             self.indices[step.kind].append(len(self.trace))
             self.trace.extend([step])
             if step.change is not None:
@@ -69,11 +119,16 @@ class Run:
         """Where `presses` lead from `index`; negative ones go back. Both ends are always stops."""
         if unit is Unit.ROUND:
             return min(max(index + presses, 0), self.last)
-        stops = self.indices[Kind.MOVE if unit is Unit.MOVE else Kind.SETTLE]
+        stops = self.indices[Kind.MOVE] if unit is Unit.MOVE else self.bucket_ends
         nearest = bisect_right(stops, index) - 1 if presses > 0 else bisect_left(stops, index)
         if (rank := nearest + presses) < 0:
             return 0
         return stops[rank] if rank < len(stops) else self.last
+
+    def _leaves_bucket(self, step: Step) -> bool:
+        if not self.indices[Kind.MOVE] or (last := self.trace[-1]).phase is not Phase.MOVES:
+            return False
+        return step.bucket != last.bucket or step.phase is Phase.FINAL
 
     def _place(self, change: Change, variable: int | None) -> None:
         """A new region takes the slot of one that it absorbs, or else the first free one.

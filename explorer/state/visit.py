@@ -1,16 +1,32 @@
-"""What one visitor is looking at: a run, a step of it, a selection, and the work under way."""
+"""What one visitor is looking at: runs of one model, a step of one, and the work under way."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
-from engine.run.steps import Step
+from engine.errors import InputError
+from engine.run.steps import Kind, Step
+from engine.run.trace import Trace
+from engine.structure.moves import Move
 from explorer.state.frame import Frame, Selection
-from explorer.state.jobs import WORKERS, Begun, Stage, compute_exact, compute_run
+from explorer.state.jobs import (
+    WORKERS,
+    Begun,
+    Stage,
+    compute_branch,
+    compute_exact,
+    compute_run,
+    play,
+)
 from explorer.state.request import Request
 from explorer.state.run import Run, Unit
-from explorer.state.workers import Ended, Job, Work
+from explorer.state.sources import Subject
+from explorer.state.stops import Stop, find_stop
+from explorer.state.workers import Ended, Job, Pool, Work
+
+MAX_RUNS = 6
 
 
 @dataclass(frozen=True)
@@ -24,10 +40,13 @@ class Visit:
 
     A requested run replaces the current one only when its first step arrives, so a refusal
     leaves the current run as it was. Each change ends with a call to the `listeners`.
+
+    `run` is the one on show among `runs`: an original and its branches, or the runs of `auto`.
     """
 
     def __init__(self, post: Callable[[Callable[[], None]], object]) -> None:
         self.run: Run | None = None
+        self.runs: list[Run] = []
         self.index = 0
         self.unit = Unit.ROUND
         self.selection = Selection()
@@ -39,7 +58,10 @@ class Visit:
         self._requested: Job | None = None
         self._stepping: Job | None = None
         self._solving: Job | None = None
-        self._untouched = True
+        self._growing: Run | None = None
+        self._jobs: WeakSet[Job] = WeakSet()
+        # Where the cursor belongs as the run grows, until the visitor moves it.
+        self._landing: Callable[[Run], int] | None = None
 
     @property
     def frame(self) -> Frame | None:
@@ -51,11 +73,46 @@ class Visit:
         return self._stepping is not None
 
     def start(self, request: Request) -> None:
-        self._drop_request()
-        self.stage = "Waiting for a free worker" if WORKERS.full else "Starting the engine"
-        self.notice = None
-        self._requested = self._submit(partial(compute_run, request), self._take_run)
-        self._changed()
+        self._request(partial(compute_run, request), "Starting the engine")
+
+    def open(self, traces: Sequence[tuple[str, Trace]], title: str) -> None:
+        """Show recorded runs of one model, each with its name, in place of the present ones."""
+        try:
+            subject = Subject(title, traces[0][1].model)
+        except InputError as error:
+            self.tell(Notice(str(error), is_error=True))
+        else:
+            runs = [(name, trace.settings, trace.steps) for name, trace in traces]
+            self._request(partial(play, subject, runs), "Opening the runs")
+
+    def branch(self, index: int, move: Move) -> None:
+        """Add a run that is the present one up to step `index`, and then makes `move`."""
+        if (run := self.run) is None:
+            return
+        trace, names = run.trace, run.model.names
+        # A search under a time limit might find another assignment the second time.
+        settings = replace(trace.branch(index, move), assignment=trace[0].assignment)
+        if run.name != run.settings.strategy and not run.settings.moves:
+            # Another program made this run, and may have ordered the variables its own way.
+            settings = replace(settings, order=trace.order.variables)
+        added = "a join" if move.variable is None else names[move.variable]
+        name = f"move {settings.moves[-1][0] + 1:,}: {added} in {names[move.bucket]}"
+        work = partial(compute_branch, run.subject, run.sketch, name, settings)
+        self._request(work, "Branching", parent=run)
+
+    def show(self, rank: int) -> None:
+        """Turn to another of `runs`, at the same step if it has one."""
+        if rank in range(len(self.runs)):
+            self.run, self.selection = self.runs[rank], Selection()
+        self.seek(self.index)
+
+    def run_to(self, stop: Stop) -> None:
+        try:
+            if (frame := self.frame) is not None:
+                self.index, self._landing, self.notice = find_stop(frame, stop), None, None
+        except InputError as error:
+            self.notice = Notice(str(error))
+        self.changed()
 
     def cancel(self) -> None:
         """Give up the requested run, or if there is none, stop the current one where it is."""
@@ -63,28 +120,30 @@ class Visit:
             self._drop_request()
         else:
             self._stop_run()
-        self._changed()
+        self.changed()
 
     def close(self) -> None:
         self._drop_request()
         self._stop_run()
+        for job in self._jobs:
+            job.cancel()
 
     def tell(self, notice: Notice | None) -> None:
         self.notice = notice
-        self._changed()
+        self.changed()
 
     def seek(self, index: int) -> None:
         """Go to a step, or to the nearer end if there is no such step."""
         if self.run is not None:
-            self.index, self._untouched = min(max(index, 0), self.run.last), False
-        self._changed()
+            self.index, self._landing = min(max(index, 0), self.run.last), None
+        self.changed()
 
     def advance(self, presses: int) -> None:
         self.seek(self.run.stop_from(self.index, self.unit, presses) if self.run else 0)
 
     def set_unit(self, unit: Unit) -> None:
         self.unit = unit
-        self._changed()
+        self.changed()
 
     def select(self, selection: Selection) -> None:
         """Selecting what is selected clears it, as does a click on a run that has just gone."""
@@ -93,53 +152,87 @@ class Visit:
             or selection.variable in range(len(self.run.model.domains))
         )
         self.selection = selection if known and selection != self.selection else Selection()
-        self._changed()
+        self.changed()
 
-    def _submit(self, work: Work, take: Callable[[Job, Any], None]) -> Job:
+    def submit(self, pool: Pool, work: Work, take: Callable[[Job, Any], None]) -> Job:
+        """Run `work` until the visit closes, and hand its items to `take` on our own thread."""
+
         def receive(items: list[Any]) -> None:
             if not job.cancelled.is_set():
                 for item in items:
                     take(job, item)
-                if self._untouched and self.run is not None:
-                    self.index = self.run.opening
-                self._changed()
+                if self._landing is not None and self.run is not None:
+                    self.index = self._landing(self.run)
+                self.changed()
 
         def deliver(items: list[Any]) -> None:
             self._post(partial(receive, items))
 
-        job = WORKERS.submit(work, deliver)
+        job = pool.submit(work, deliver)
+        self._jobs.add(job)
         return job
 
-    def _take_run(self, job: Job, item: Stage | Begun | Step | Ended) -> None:
+    def _request(self, work: Work, stage: str, parent: Run | None = None) -> None:
+        self._drop_request()
+        self.stage, self.notice = "Waiting for a free worker" if WORKERS.full else stage, None
+        self._requested = self.submit(WORKERS, work, partial(self._take_run, parent))
+        self.changed()
+
+    def _take_run(self, parent: Run | None, job: Job, item: Stage | Begun | Step | Ended) -> None:
         match item:
-            case Step() if self.run is not None:
-                self.run.extend([item])
+            case Step() if self._growing is not None:
+                self._growing.extend([item])
             case Stage(text):
                 self.stage = text
+            case Begun() if job is self._requested:
+                self._begin(job, Run(item), parent)
             case Begun():
-                self._begin(job, Run(item))
+                self._add(Run(item))
             case Ended(error):
                 if job is self._requested:
                     self._drop_request()
                 else:
                     self._stepping = None
+                    if error is not None and (run := self._growing) is not None:
+                        run.failure, self._landing = error, lambda run: run.last
+                        error = f"After step {run.last:,}: {error}"
                 if error is not None:
                     self.notice = Notice(error, is_error=True)
 
-    def _begin(self, job: Job, run: Run) -> None:
-        self._stop_run()
-        self.run, self.index, self.selection, self._untouched = run, 0, Selection(), True
+    def _begin(self, job: Job, run: Run, parent: Run | None) -> None:
+        if parent is None:
+            self._stop_run()
+            self.runs, self._landing = [], lambda run: run.opening
+            self._solving = self.submit(
+                WORKERS, partial(compute_exact, run.model), self._take_exact
+            )
+            if run.subject.notes:
+                self.notice = Notice(" ".join(run.subject.notes))
+        else:
+            if self._stepping is not None:
+                self._stepping.cancel()
+            self._landing = _own_move
+        self._add(run)
+        if parent and run.manual and run.settings.moves[:-1] == parent.settings.moves != ():
+            # It only carries on from there, and a run for each move would flood the list.
+            self.runs.remove(parent)
+        if parent and len(self.runs) > MAX_RUNS:
+            self.runs.remove(next(old for old in self.runs[1:] if old is not parent))
+        self.run, self.index, self.selection = run, 0, Selection()
         self._requested, self.stage, self._stepping = None, None, job
-        self._solving = self._submit(partial(compute_exact, run.model), self._take_exact)
-        if run.subject.notes:
-            self.notice = Notice(" ".join(run.subject.notes))
+
+    def _add(self, run: Run) -> None:
+        if self.runs:
+            run.exact, run.no_exact = self.runs[0].exact, self.runs[0].no_exact
+        self.runs.append(run)
+        self._growing = run
 
     def _take_exact(self, job: Job, item: float | Ended) -> None:
-        assert self.run is not None
-        if isinstance(item, Ended):
-            self.run.no_exact, self._solving = item.error, None
-        else:
-            self.run.exact = item
+        for run in self.runs:
+            if isinstance(item, Ended):
+                run.no_exact, self._solving = item.error, None
+            else:
+                run.exact = item
 
     def _drop_request(self) -> None:
         if self._requested is not None:
@@ -149,10 +242,19 @@ class Visit:
     def _stop_run(self) -> None:
         for job in filter(None, (self._stepping, self._solving)):
             job.cancel()
-        if self.run is not None and self._solving is not None and self.run.exact is None:
-            self.run.no_exact = "It was cancelled with the run."
+        for run in self.runs:
+            if self._solving is not None and run.exact is None:
+                run.no_exact = "It was cancelled with the run."
         self._stepping = self._solving = None
 
-    def _changed(self) -> None:
+    def changed(self) -> None:
         for listener in self.listeners:
             listener()
+
+
+def _own_move(run: Run) -> int:
+    """The user's last move, or in a manual run the step at which they can make the next."""
+    moves, number = run.indices[Kind.MOVE], run.settings.moves[-1][0]
+    if number >= len(moves):
+        return run.last
+    return run.turn(moves[number]) if run.manual else moves[number]

@@ -11,10 +11,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from queue import Empty, LifoQueue
 from typing import Any
 
 from engine.errors import InputError
+from engine.strategies.plugins import load_plugin
 
 # Items are handed over in batches, so that a fast job cannot flood the page.
 _BATCH_SECONDS = 0.2
@@ -23,6 +25,14 @@ _POLL_SECONDS = 0.02
 _GRACE_SECONDS = 1.0
 
 Work = Callable[[], Iterable[Any]]
+
+_plugins: list[Path] = []
+
+
+def use_plugin(path: Path) -> None:
+    """Offer a file's strategies here, and in every worker that starts from now on."""
+    load_plugin(path)
+    _plugins.append(path.resolve())
 
 
 @dataclass(frozen=True)
@@ -97,7 +107,7 @@ class _Worker:
                 context = multiprocessing.get_context("spawn")
                 self._pipe, far_end = context.Pipe()
                 self._process = context.Process(
-                    target=_serve, args=(far_end, self._preload), daemon=True
+                    target=_serve, args=(far_end, self._preload, _plugins), daemon=True
                 )
                 self._process.start()
                 far_end.close()
@@ -143,10 +153,15 @@ class _Worker:
             self._process.join()
 
 
-def _serve(pipe: Connection, preload: str) -> None:
+def _serve(pipe: Connection, preload: str, plugins: list[Path]) -> None:
     # Ctrl-C reaches the whole process group. The server ends its workers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     importlib.import_module(preload)
+    for path in plugins:
+        try:
+            load_plugin(path)
+        except InputError as error:  # The file has changed since the server loaded it.
+            logging.getLogger(__name__).error("%s", error)
     with suppress(EOFError, OSError):
         while True:
             # None asks a job to stop, and may arrive just after its end.

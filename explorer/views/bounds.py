@@ -11,7 +11,15 @@ from bokeh.models import BasicTicker, ColumnDataSource, HoverTool, Range1d
 from explorer.state.frame import Frame
 from explorer.state.run import Run
 from explorer.views.canvas import FONT, bare_figure, watch_size
-from explorer.views.curves import curves, move_marks, step_at_round, value_range
+from explorer.views.controls import tabs
+from explorer.views.curves import (
+    curves,
+    move_marks,
+    other_curves,
+    regret_marks,
+    step_at_round,
+    value_range,
+)
 from explorer.views.palette import Palette
 from explorer.views.readout import exact_text
 from explorer.views.tags import Html, heading, key, tag
@@ -24,12 +32,18 @@ def bounds_heading(frame: Frame) -> Html:
     sides = (
         tag("span", f"{sign} {side}", " is −∞, off the chart" * (value == -math.inf), class_=side)
         for sign, side, value in (("▼", "upper", step.upper), ("▲", "lower", step.lower))
+        if side in run.settings.sides
     )
     if run.no_exact is not None:
         exact = f"No exact value. {run.no_exact}"
     else:
         exact = key("line exact", f"exact {exact_text(run)}")
-    return heading("Bounds", *sides, "╵ move", exact)
+    marks = (
+        "╵ move",
+        tag("span", "◆ regret", class_="regret") if frame.lens and run.regrets else "",
+    )
+    others = key("line other", "other runs") if len(frame.runs) > 1 else ""
+    return heading("Bounds", *sides, *marks, others, exact, tabs=tabs(frame, "detail"))
 
 
 class BoundsPlot:
@@ -46,6 +60,11 @@ class BoundsPlot:
             {"round": [], "upper": [], "lower": []}, name=f"{name} curves"
         )
         self._moves = ColumnDataSource({"round": []})
+        self._others = ColumnDataSource(
+            {"round": [], "upper": [], "lower": []}, name=f"{name} others"
+        )
+        self._regrets = ColumnDataSource({"round": []}, name=f"{name} regrets")
+        self._marked: tuple[Any, ...] = ()
         self._exact = ColumnDataSource({"exact": []}, name=f"{name} exact")
         self._cursor = ColumnDataSource(
             {"round": [], "end": [], "upper": [], "lower": []}, name=f"{name} cursor"
@@ -71,16 +90,25 @@ class BoundsPlot:
         self._veil = plot.vstrip(
             "round", "end", line_color=None, fill_alpha=0.68, source=self._cursor
         )
+        self._dotted = {
+            side: plot.line("round", side, line_width=1.5, line_dash=[2, 3], source=self._others)
+            for side in _MARKERS
+        }
+        regrets = plot.scatter(
+            "round", 0.05, marker="diamond", size=8, y_range_name="unit", source=self._regrets
+        )
         exact = plot.hspan("exact", line_dash="dashed", line_width=1.3, source=self._exact)
         cursor = plot.vspan("round", line_width=1.5, source=self._cursor)
         self._coloured: dict[str, Any] = {"chosen": ticks, "exact": exact, "current": cursor}
         self._coloured |= lines
-        self._heads = {
+        self._heads: dict[str, Any] = {
             side: plot.scatter(
                 "round", side, marker=marker, size=11, line_color=None, source=self._cursor
             )
             for side, marker in _MARKERS.items()
         }
+        self._heads["error"] = regrets
+        regrets.glyph.line_color = None
         tips = [("round", "@round"), ("upper", "@upper{0.000}"), ("lower", "@lower{0.000}")]
         plot.add_tools(
             HoverTool(renderers=list(lines.values()), tooltips=tips, line_policy="nearest")
@@ -92,9 +120,16 @@ class BoundsPlot:
         run, step = frame.run, frame.step
         if palette is not self._palette:
             self._paint(palette)
-        end = max(run.trace[-1].rounds, 1)
-        if (drawn := (run, run.last, run.exact)) != self._drawn:
-            self._run, self._drawn, self._usual = run, drawn, value_range(run, run.first_choice)
+        others = [other for other in frame.runs if other is not run]
+        end = max(1, *(each.trace[-1].rounds for each in (run, *others)))
+        if frame.lens and (marked := (run, len(run.regrets))) != self._marked:
+            self._marked, self._regrets.data = marked, {"round": regret_marks(run)}
+        if (drawn := (run.exact, *((each, each.last) for each in (run, *others)))) != self._drawn:
+            lows, highs = zip(
+                *(value_range(r, r.first_choice) for r in (run, *others)), strict=True
+            )
+            self._run, self._drawn, self._usual = run, drawn, (min(lows), max(highs))
+            self._others.data = dict(other_curves(others))
             self._curves.data = dict(curves(run))
             self._moves.data = {"round": move_marks(run)}
             self._exact.data = {"exact": _finite(run.exact)}
@@ -111,7 +146,7 @@ class BoundsPlot:
 
     def _paint(self, palette: Palette) -> None:
         self._palette = palette
-        for role, renderer in self._coloured.items():
+        for role, renderer in (*self._coloured.items(), *self._dotted.items()):
             renderer.glyph.line_color = getattr(palette, role)
         for side, renderer in self._heads.items():
             renderer.glyph.fill_color = getattr(palette, side)

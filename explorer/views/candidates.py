@@ -1,34 +1,36 @@
-"""The moves that the strategy scored, best first."""
+"""The moves that the strategy scored, best first, and in the debugger what each really gains."""
 
 import math
+from collections.abc import Iterator, Sequence
 
-from engine.run.steps import Candidate, Step
+from engine.bounds.side import Side
+from engine.insight.reviews import ADVISER, fits
+from engine.run.gains import GAIN_ROUNDS
+from engine.run.steps import Candidate, Obstacle, Step
 from engine.strategies.registry import STRATEGIES
-from explorer.state.frame import Frame, Selection
+from explorer.state.frame import Frame, Offer, Selection
+from explorer.views.controls import button, does
 from explorer.views.tags import Html, aside, classes, heading, join, selects, tag
-from explorer.views.words import amount, move_text, obstacle_text
+from explorer.views.words import amount, counted, move_text, number, obstacle_text
 
 
 def candidates_html(frame: Frame) -> Html:
-    step, strategy = frame.scored, STRATEGIES[frame.run.settings.strategy]
+    offer = frame.offer
+    strategy = STRATEGIES[ADVISER] if frame.run.manual else frame.run.strategy
     axis = strategy.score_name + f", {strategy.score_unit}" * bool(strategy.score_unit)
-    if step.candidates:
-        rows = (
-            _row(frame, c, share) for c, share in zip(step.candidates, shares(step), strict=True)
-        )
-        body = [tag("table", *rows, class_="candidates")]
-        if provenance := _provenance(frame):
-            body.append(aside(provenance))
-    elif frame.current is None:
-        body = [aside(f"Scored bucket by bucket, before each move. {strategy.summary}")]
-    elif len(step.weights) == 1:
-        body = [aside("None: this bucket is not split.")]
+    if offer.candidates:
+        write = _row if frame.lens is None else _measured_row
+        rows = (write(frame, rank, share) for rank, share in enumerate(shares(offer)))
+        head = "" if frame.lens is None else _head(frame)
+        style = classes(candidates=True, measured=frame.lens)
+        body = [tag("table", head, tag("tbody", *rows), class_=style), aside(_footnote(frame))]
     else:
-        body = [aside("None: the strategy offers no move that fits.")]
-    return join([heading("Candidates", axis), tag("div", *body, class_="body")])
+        body = [aside(_why_none(frame))]
+    title = "Your move" if frame.advised else "Candidates"
+    return join([heading(title, axis), tag("div", *body, class_="body")])
 
 
-def shares(step: Step) -> list[float]:
+def shares(step: Step | Offer) -> list[float]:
     """Each candidate's score on a scale from 0 to 1. It starts at zero unless one is negative."""
     scores = [candidate.score for candidate in step.candidates]
     finite = [0.0, *filter(math.isfinite, scores)]
@@ -36,18 +38,117 @@ def shares(step: Step) -> list[float]:
     return [min(max((score - low) / span, 0.0), 1.0) for score in scores]
 
 
-def _provenance(frame: Frame) -> str:
-    step = frame.scored
+def _why_none(frame: Frame) -> str:
+    if frame.advised:
+        if frame.offer.review is None:
+            return "Looking for moves…"
+        return "No variable can be added here. Click another variable, or join two regions."
+    if frame.current is None:
+        return f"Scored before each move. {frame.run.strategy.summary}"
+    if len(frame.step.weights) == 1:
+        return "None: this bucket is not split."
+    return "None: the strategy offers no move that fits."
+
+
+def _footnote(frame: Frame) -> str:
+    step, offer = frame.scored, frame.offer
+    if frame.advised:
+        bucket = frame.names[offer.candidates[0].move.bucket]
+        return f"Add one of these to bucket {bucket}, or click a variable for its bucket."
     when = "" if step is frame.step else " before the last move"
     whose = "" if step.beliefs is None else f" from the {step.beliefs} bound's beliefs"
-    return f"Scored{whose}{when}." if when or whose else ""
+    notes = [f"Scored{whose}{when}."] * bool(when or whose)
+    if step.others:
+        notes.append(f"The batch also moves in {counted(len(step.others), 'other bucket')}.")
+    if offer.review and offer.review.regret and (best := offer.review.best):
+        regret = f"Regret {amount(offer.review.regret)}"
+        more = f": {move_text(frame, best)} gains that much more. "
+        return join([tag("b", regret, class_="regret"), more, " ".join(notes)])
+    return " ".join(notes)
 
 
-def _row(frame: Frame, candidate: Candidate, share: float) -> Html:
-    move, chosen = candidate.move, candidate == frame.scored.chosen
-    verdict = "✓ chosen" if chosen else ""
-    if candidate.obstacle is not None:
-        verdict = f"✕ {obstacle_text(frame, candidate)}"
+def _row(frame: Frame, rank: int, share: float) -> Html:
+    candidate = frame.offer.candidates[rank]
+    cells = (
+        tag("td", tag("div", class_="bar", style=f"width: {share:.1%}")),
+        tag("td", _score(candidate), class_="score"),
+        tag("td", _verdict(frame, candidate), class_="verdict"),
+    )
+    return _named_row(frame, candidate, cells)
+
+
+def _head(frame: Frame) -> Html:
+    rounds = frame.run.settings.move_rounds
+    after = counted(GAIN_ROUNDS if rounds is None else rounds, "round")
+    tip = f"How much tighter the bound is after the move and {after}, than after the rounds alone"
+    return tag(
+        "thead",
+        tag(
+            "tr",
+            tag("th"),
+            tag("th", "score"),
+            tag("th", "true MI", title="From exact elimination") if _has_truth(frame) else "",
+            *(
+                tag("th", f"gain {'▲' if side is Side.LOWER else '▼'}", class_=side, title=tip)
+                for side in frame.run.settings.sides
+            ),
+            tag("th"),
+        ),
+    )
+
+
+def _has_truth(frame: Frame) -> bool:
+    review = frame.offer.review
+    return review is not None and any(mi is not None for mi in review.true_mi)
+
+
+def _measured_row(frame: Frame, rank: int, share: float) -> Html:
+    offer = frame.offer
+    candidate, which = offer.candidates[rank], f"{offer.step} {rank}"
+    verdict = _verdict(frame, candidate)
+    if candidate != offer.chosen and fits(candidate):
+        label = "add" if frame.advised else "try"
+        verdict = button(label, "try", which, "Make this move, in a branch of the run")
+    score = tag(
+        "td",
+        _score(candidate),
+        class_="score",
+        style=f"--share: {share:.1%}",
+        title="Open the table behind this score",
+        **does("score", which),
+    )
+    measures = [*_measures(frame, rank)] if fits(candidate) else []
+    # A move that does not fit has no gain, and its reason needs the room.
+    span = 1 if measures else 1 + len(frame.run.settings.sides) + _has_truth(frame)
+    cells = (score, *measures, tag("td", verdict, class_="verdict", colspan=span))
+    return _named_row(frame, candidate, cells)
+
+
+def _measures(frame: Frame, rank: int) -> Iterator[Html]:
+    review = frame.offer.review
+    if review and _has_truth(frame):
+        mi = review.true_mi[rank]
+        yield tag("td", "–" if mi is None else number(mi), class_="true")
+    gain = review and review.gains[rank]
+    best = review and review.best == review.candidates[rank] and (review.regret or frame.advised)
+    for side in frame.run.settings.sides:
+        value = getattr(gain, side, None)
+        text = number(value) if value is not None else "–" if review else "…"
+        yield tag("td", text, class_=classes(gain=True, best=best))
+
+
+def _score(candidate: Candidate) -> str:
+    return "–" if candidate.obstacle is Obstacle.NOT_OFFERED else amount(candidate.score)
+
+
+def _verdict(frame: Frame, candidate: Candidate) -> str:
+    if candidate == frame.offer.chosen:
+        return "✓ yours" if frame.scored.by_user else "✓ chosen"
+    return "" if candidate.obstacle is None else f"✕ {obstacle_text(frame, candidate)}"
+
+
+def _named_row(frame: Frame, candidate: Candidate, cells: Sequence[Html]) -> Html:
+    move, chosen = candidate.move, candidate == frame.offer.chosen
     if move.regions:
         target = Selection(region=move.regions[0])
     else:
@@ -60,9 +161,8 @@ def _row(frame: Frame, candidate: Candidate, share: float) -> Html:
     return tag(
         "tr",
         tag("td", name, class_="name", title=name),
-        tag("td", tag("div", class_="bar", style=f"width: {share:.1%}")),
-        tag("td", amount(candidate.score), class_="score"),
-        tag("td", verdict, class_="verdict"),
-        class_=classes(chosen=chosen, blocked=candidate.obstacle, selected=selected),
-        **selects(target),
+        *cells,
+        class_=classes(chosen=chosen, blocked=candidate.obstacle and not chosen, selected=selected),
+        # Selecting a suggested variable would turn to its own bucket's suggestions.
+        **selects(Selection() if frame.advised else target),
     )

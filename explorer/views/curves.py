@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,6 +18,19 @@ def curves(run: Run) -> dict[str, Floats]:
     """An infinite bound is NaN, which breaks its line."""
     table = _table(_thinned(run, 0))
     return dict(zip(("round", "lower", "upper"), table.T.copy(), strict=True))
+
+
+def other_curves(runs: Sequence[Run]) -> dict[str, Floats]:
+    """The runs' curves end to end, with a break after each."""
+    each = [curves(run) for run in runs]
+    return {
+        name: np.concatenate([[], *(np.append(columns[name], np.nan) for columns in each)])
+        for name in ("round", "lower", "upper")
+    }
+
+
+def regret_marks(run: Run) -> Floats:
+    return np.array([run.trace[index].rounds for index in run.costliest], float)
 
 
 def move_marks(run: Run) -> Floats:

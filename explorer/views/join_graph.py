@@ -5,8 +5,12 @@ import textwrap
 from collections import defaultdict
 from itertools import pairwise
 
+import numpy as np
+
 from engine.structure.joingraph import Region
 from explorer.state.frame import Frame
+from explorer.state.lens import Detail, Flow
+from explorer.views.controls import button, tabs
 from explorer.views.join_window import OVERVIEW_WIDTH, join_window
 from explorer.views.palette import Palette
 from explorer.views.scene import (
@@ -20,8 +24,8 @@ from explorer.views.scene import (
     characters,
     pixels,
 )
-from explorer.views.tags import Html, heading, key
-from explorer.views.words import counted, scope_text, shorten
+from explorer.views.tags import Html, heading, key, tag
+from explorer.views.words import counted, number, scope_text, shorten
 
 # Messages that skip rows run down the gutter left of their receiver, in this many lanes.
 _LANES = 3
@@ -33,10 +37,37 @@ def join_graph_heading(frame: Frame) -> Html:
     return heading(
         "Join graph",
         counted(len(frame.graph.regions), "region"),
-        "→ message",
+        *([] if frame.lens else ["→ message"]),
         key("box new", "new"),
         key("box absorbed", "absorbed"),
+        tabs=tabs(frame, "flow"),
     )
+
+
+def join_graph_hint(frame: Frame) -> Html:
+    """What the picture shows, or what can be done with the selected region."""
+    if (lens := frame.lens) is None:
+        return Html()
+    parts: list[str]
+    if frame.selection.region in frame.graph.regions:
+        name = scope_text(frame, frame.selected_variables, 6)
+        if lens.joining is not None:
+            parts = [f"Click the region to join with {name}.", button("cancel", "join")]
+        else:
+            parts = [
+                f"Region {name}",
+                button("open its numbers", "detail", Detail.REGION),
+                button("join with…", "join", tip="Merge it with another, in a branch of the run"),
+            ]
+    elif lens.flow is not Flow.SCOPES:
+        side = frame.reading.side if frame.reading else lens.side
+        what = "message it sends" if lens.flow is Flow.FORWARD else "belief sent back to it"
+        parts = [f"Bars: the {what}, in the {side} bound.", tabs(frame, "side")]
+    elif frame.reading and frame.reading.drops:
+        parts = ["⊘ counts the states that the lower bound drops. Click a region to see them."]
+    else:
+        parts = ["Arrows are messages. Click a region to open it, or to join it with another."]
+    return tag("header", *(tag("span", part) for part in parts), class_="legend hint")
 
 
 def join_graph_scene(frame: Frame, size: Size, palette: Palette) -> Scene:
@@ -61,6 +92,9 @@ class _Drawing:
         self.font = (12 if window.column > 120 * size.zoom else 11) * size.zoom
         self._lanes: dict[int, float] = {}
         self._lanes_used: dict[float, int] = defaultdict(int)
+        self.flow = frame.lens.flow if frame.lens else Flow.SCOPES
+        self.messages = frame.reading.messages if frame.reading else {}
+        self.drops = frame.reading.drops if frame.reading else {}
         self._rows()
         regions = [frame.graph.regions[r] for r in window.places if r in frame.graph.regions]
         # The messages that stand out are drawn last.
@@ -142,12 +176,15 @@ class _Drawing:
         )
 
     def _arrow(self, points: list[Point], colour: str, width: float) -> None:
-        """It ends pointing down or to the right."""
-        (from_x, _), (x, y) = points[-2:]
-        size = 6 * self.size.zoom
-        x, y, angle = (
-            (x, y - size * 0.6, math.pi) if from_x == x else (x - size * 0.6, y, -math.pi / 2)
-        )
+        """`points` lead from the sender to its parent, and a backward message runs against them."""
+        if self.flow is Flow.BACKWARD:
+            points = points[::-1]
+        (from_x, from_y), (x, y) = points[-2:]
+        size, down = 6 * self.size.zoom, y > from_y
+        if from_x == x:
+            y, angle = (y - size * 0.6, math.pi) if down else (y + size * 0.6, 0.0)
+        else:
+            x, angle = x - size * 0.6, -math.pi / 2
         self.scene.path([*points[:-1], (x, y)], colour, width)
         self.scene.marks.append(
             Mark(x, y, size, colour, colour, 0.5, shape="triangle", angle=angle)
@@ -171,9 +208,21 @@ class _Drawing:
         scene.boxes.append(Box(x, y, self.width, self.height, fill, stroke, width, dash))
         names = [frame.names[v] for v in region.scope]
         text = box_label(names, max(characters(self.width - 2, self.font), 4))
+        more, lift = "", 0.0
+        if self.flow is not Flow.SCOPES and region.id in self.messages and not absorbed:
+            text, lift = text.split("\n")[0] + "…" * ("\n" in text), 0.24 * self.height
+            more = self._bars(region, x, y)
         scene.labels.append(
-            Label(x, y, text, ink, pixels(self.font), "italic" if absorbed else "normal")
+            Label(x, y - lift, text, ink, pixels(self.font), "italic" if absorbed else "normal")
         )
+        if count := self.drops.get(region.id):
+            more += f"\nthe lower bound drops {count:,} of them"
+            corner = (x + self.width / 2, y - self.height / 2 - 0.42 * self.font)
+            scene.labels.append(
+                Label(
+                    *corner, f"⊘{count:,}", palette.lower, pixels(0.9 * self.font), "bold", "right"
+                )
+            )
         if absorbed:
             fate = "absorbed by this move"
         elif region.parent is None:
@@ -181,8 +230,28 @@ class _Drawing:
         else:
             fate = f"sends to {scope_text(frame, frame.graph.regions[region.parent].scope)}"
         entries = frame.graph.size(region.scope)
-        tip = f"{scope_text(frame, region.scope, 40)}\n{entries:,} entries\n{fate}"
+        tip = f"{scope_text(frame, region.scope, 40)}\n{entries:,} entries{more}\n{fate}"
         scene.spots.append(Spot(x, y, self.width, self.height, tip, region=region.id))
+
+    def _bars(self, region: Region, x: float, y: float) -> str:
+        """Draw the region's message in the lower half of its box, and give it in words."""
+        values = getattr(self.messages[region.id], self.flow)
+        heights = values
+        if self.flow is Flow.FORWARD:
+            finite = np.isfinite(values)
+            heights = np.exp(np.where(finite, values - max(values[finite], default=0), -np.inf))
+        assert self.frame.reading is not None
+        colour = getattr(self.palette, self.frame.reading.side)
+        pitch = min((self.width - 10) / len(values), 12 * self.size.zoom)
+        left, floor = x - pitch * (len(values) - 1) / 2, y + self.height / 2 - 2.5
+        for rank, share in enumerate(heights / (heights.max() or 1.0)):
+            height = 0.6 + share * 0.36 * self.height
+            at = left + rank * pitch
+            self.scene.boxes.append(
+                Box(at, floor - height / 2, 0.75 * pitch, height, colour, colour, 0)
+            )
+        cut = self.frame.graph.size(region.scope[1:]) > len(values)
+        return f"\n{self.flow} message: {', '.join([*map(number, values), *['…'] * cut])}"
 
     def _overview(self) -> None:
         """Every bucket from the top down, as bars whose length is the number of mini-buckets."""

@@ -17,10 +17,19 @@ class Markup(JSComponent):
     _esm = "markup.js"
     _stylesheets: ClassVar = ["markup.css"]
 
-    def __init__(self, on_select: Callable[[Selection], None] | None = None, **params: Any) -> None:
+    def __init__(
+        self,
+        on_select: Callable[[Selection], None] | None = None,
+        *,
+        on_act: Callable[[str, str], None] | None = None,
+        **params: Any,
+    ) -> None:
         super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
-        self._on_select = on_select
+        self._on_select, self._on_act = on_select, on_act
 
-    def _handle_msg(self, data: dict[str, int]) -> None:
-        if self._on_select is not None:
-            self._on_select(Selection(data.get("variable"), data.get("region")))
+    def _handle_msg(self, data: dict[str, str]) -> None:
+        if "do" in data:
+            if self._on_act is not None:
+                self._on_act(data["do"], data["value"])
+        elif self._on_select is not None:
+            self._on_select(Selection(**{name: int(value) for name, value in data.items()}))

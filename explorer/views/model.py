@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
-from explorer.state.frame import Frame
+from engine.run.steps import Obstacle
+from explorer.state.frame import Frame, Offer
 from explorer.state.sketch import Coupling, Tie
 from explorer.views.candidates import shares
+from explorer.views.controls import tabs
 from explorer.views.model_window import OVERVIEW_HEIGHT, Window, model_window
 from explorer.views.palette import Palette
 from explorer.views.scene import Box, Label, Mark, Point, Scene, Size, Spot, characters, pixels
+from explorer.views.slack import shows_slack, slack_shares, slack_tip
 from explorer.views.tags import Html, heading, key, tag
 from explorer.views.words import counted, obstacle_text, score_text, shorten
 
@@ -20,7 +23,8 @@ _CELLS = 20
 def model_heading(frame: Frame) -> Html:
     ties = frame.run.sketch.ties
     edges = (key(f"line {tie}", tie) for tie in Tie if tie in ties and tie is not Tie.UNSIGNED)
-    return heading("Model", *edges, "width: strength" * (len(ties) < 3))
+    width = "width: strength" * (len(ties) < 3)
+    return heading("Model", *edges, width, tabs=tabs(frame, "shading"))
 
 
 def model_legend(frame: Frame) -> Html:
@@ -31,7 +35,10 @@ def model_legend(frame: Frame) -> Html:
         key("split", "split"),
         key("eliminated", "eliminated"),
         *[key("observed", "observed")] * bool(frame.run.model.evidence),
+        *[key("clamped", "clamped")] * bool(frame.run.settings.clamp),
     ]
+    if shows_slack(frame):
+        keys = [key("slack", "each bucket's estimated share of the gap"), key("split", "split")]
     return tag("header", *(tag("span", entry) for entry in keys), class_="legend")
 
 
@@ -43,7 +50,11 @@ class _Drawing:
     def __init__(self, frame: Frame, size: Size, palette: Palette) -> None:
         self.frame, self.size, self.palette, self.scene = frame, size, palette, Scene()
         self.window: Window = model_window(frame, size)
-        self.settled, scored = frame.settled, frame.scored
+        self.settled, scored = frame.settled, frame.offer
+        self.slack, self.clamp = slack_shares(frame), dict(frame.run.settings.clamp)
+        self.most_slack = max(self.slack.values(), default=1.0)
+        if shows_slack(frame):
+            self.settled, scored = 0, Offer(frame.index)
         # Each variable's best candidate, which comes first, and its share of the top score.
         self.candidates = {
             v: (candidate, share)
@@ -101,15 +112,26 @@ class _Drawing:
         if v in frame.graph.position:
             pieces = len(frame.graph.bucket(v))
             tip.append(f"bucket {frame.graph.position[v] + 1:,}: {counted(pieces, 'mini-bucket')}")
+        elif v in self.clamp:
+            stroke, width, shape, diameter = palette.lower, 2, "square", 0.9 * diameter
+            state = model.state_name(v, self.clamp[v])
+            tip.append(f"clamped to state {state}: its other states are dropped")
         else:
             fill, shape, diameter = palette.faint, "square", 0.9 * diameter
-            tip.append(f"observed in state {model.states(v)[model.evidence.get(v, 0)]}")
-        if v == frame.current:
+            tip.append(f"observed in state {model.state_name(v, model.evidence.get(v, 0))}")
+        if shows_slack(frame):
+            if v in self.slack:
+                fill = self._slack_colour(self.slack[v] / self.most_slack)
+                tip.append(slack_tip(frame, v, self.slack[v]))
+            if v == frame.current:
+                stroke, width = palette.current, 3
+        elif v == frame.current:
             fill, stroke, ink, width = palette.current, palette.current, palette.paper, 3
         elif v in self.candidates:
             candidate, share = self.candidates[v]
             fill, stroke = palette.tint(palette.chosen, 0.08 + 0.45 * share), palette.chosen
-            tip.append(f"candidate: {score_text(frame, candidate)}")
+            scored = candidate.obstacle is not Obstacle.NOT_OFFERED
+            tip.append("candidate" + f": {score_text(frame, candidate)}" * scored)
             if candidate.obstacle is not None:
                 tip.append(obstacle_text(frame, candidate))
         elif self._eliminated(v):
@@ -125,8 +147,18 @@ class _Drawing:
         scene.marks.append(Mark(x, y, diameter, fill, stroke, width, dash, shape))
         name = shorten(frame.names[v], characters(diameter + 1, self.font))
         style = "bold" if v == frame.current or v in self.chosen else "normal"
-        scene.labels.append(Label(x, y, name, ink, pixels(self.font), style))
+        if self.slack.get(v, 0) >= 0.005 and diameter >= 2.4 * self.font:
+            small = 0.82 * self.font
+            scene.labels += (
+                Label(x, y - small / 2, name, ink, pixels(small), style),
+                Label(x, y + small * 0.55, f"{self.slack[v]:.0%}", ink, pixels(small), "bold"),
+            )
+        else:
+            scene.labels.append(Label(x, y, name, ink, pixels(self.font), style))
         scene.spots.append(Spot(x, y, diameter, diameter, "\n".join(tip), variable=v))
+
+    def _slack_colour(self, share: float) -> str:
+        return self.palette.tint(self.palette.upper, round(0.6 * share, 2))
 
     def _overview(self) -> None:
         """The whole model in coarse cells, with the window and the step's variables on top."""
@@ -145,9 +177,13 @@ class _Drawing:
         cell = extent / counts
         centres = corner + (np.column_stack(np.divmod(found, counts[1])) + 0.5) * cell
         shades = (palette.tint(palette.muted, 0.6), palette.tint(palette.faint, 0.7))
+        colours = [shades[is_gone] for is_gone in mostly_gone.tolist()]
+        if self.slack:
+            slack = np.bincount(cell_of, [self.slack.get(v, 0.0) for v in range(len(places))])
+            colours = [self._slack_colour(0.1 + 1.5 * share) for share in slack / slack.max()]
         scene.overview += (
-            Box(x, y, cell[0], cell[1], shades[is_gone], shades[is_gone], 0)
-            for (x, y), is_gone in zip(centres.tolist(), mostly_gone.tolist(), strict=True)
+            Box(x, y, cell[0], cell[1], colour, colour, 0)
+            for (x, y), colour in zip(centres.tolist(), colours, strict=True)
         )
         at = corner + cell / 2 + places * (extent - cell)
         if grid:

@@ -1,28 +1,44 @@
 """The algorithm in a few lines, with the one that made the step lit."""
 
 from engine.run.steps import Kind, Phase
-from engine.strategies.registry import STRATEGIES
 from explorer.state.frame import Frame
 from explorer.views.tags import Html, classes, heading, join, tag
 from explorer.views.words import counted
 
+# Depth, what the line does (a kind of step, or a phase's rounds), and its text.
+_Line = tuple[int, Kind | Phase | None, str]
 
-def pseudocode_html(frame: Frame) -> Html:
+
+def pseudocode_html(frame: Frame, tabs: str = "") -> Html:
     step, settings = frame.step, frame.run.settings
-    score = STRATEGIES[settings.strategy].score_name
+    limit = "memory" if settings.ibound is None else f"i-bound {settings.ibound}"
+    bounds = "both bounds" if len(settings.sides) > 1 else f"the {settings.side} bound"
+    pick = "let the user pick" if frame.run.manual else f"pick by {frame.run.strategy.score_name}"
     x = "x" if frame.current is None else frame.names[frame.current]
-    # Depth, what the line does (a kind of step, or a phase's rounds), and its text.
-    lines: list[tuple[int, Kind | Phase | None, str]] = [
+    move: list[_Line] = [
+        (1, Kind.MOVE, "add its regions; absorb their subsets"),
+        (1, Phase.MOVES, _tighten(bounds, "U", settings.move_rounds)),
+    ]
+    loop: list[_Line]
+    if settings.schedule == "buckets":
+        loop = [
+            (0, None, "for each bucket, in elimination order:"),
+            (1, None, f"while it is split and a move fits {limit}:"),
+            (2, Kind.SELECT, pick),
+            *((depth + 1, does, text) for depth, does, text in move),
+            (1, Kind.SETTLE, f"leave bucket {x} as it is"),
+        ]
+    else:
+        among = "in many buckets at once" if settings.schedule == "batches" else "in any bucket"
+        loop = [(0, None, f"while a move fits {limit}, {among}:"), (1, Kind.SELECT, pick), *move]
+    joins = settings.start == "upper" and settings.side != "upper"
+    lines: list[_Line] = [
         (0, Kind.START, "give every factor a mini-bucket of its own"),
-        (0, Phase.INITIAL, _tighten("T", settings.initial_rounds)),
-        (0, None, "for each bucket, in elimination order:"),
-        (1, None, f"while it is split and a move fits i-bound {settings.ibound}:"),
-        (2, Kind.SELECT, f"pick by {score}"),
-        (2, Kind.MOVE, "add its regions; absorb their subsets"),
-        (2, Phase.MOVES, _tighten("U", settings.move_rounds)),
-        (1, Kind.SETTLE, f"leave bucket {x} as it is"),
-        (0, Phase.FINAL, _tighten("V", settings.final_rounds)),
-        (0, Kind.END, "return the lower and the upper bound"),
+        (0, Phase.INITIAL, _tighten(bounds, "T", settings.initial_rounds)),
+        *loop,
+        *[(0, Kind.JOIN, "start the lower bound from the upper one")] * joins,
+        (0, Phase.FINAL, _tighten(bounds, "V", settings.final_rounds)),
+        (0, Kind.END, f"return {bounds}"),
     ]
     lit = step.phase if step.kind is Kind.ROUND else step.kind
     items = (
@@ -34,10 +50,10 @@ def pseudocode_html(frame: Frame) -> Html:
         )
         for depth, does, text in lines
     )
-    return join([heading("Algorithm"), tag("div", tag("ol", *items), class_="body")])
+    return join([heading("Algorithm", tabs=tabs), tag("div", tag("ol", *items), class_="body")])
 
 
-def _tighten(letter: str, rounds: int | None) -> str:
+def _tighten(bounds: str, letter: str, rounds: int | None) -> str:
     if rounds is None:
-        return f"tighten both bounds to convergence ({letter})"
-    return f"tighten both bounds for {letter} = {counted(rounds, 'round')}"
+        return f"tighten {bounds} to convergence ({letter})"
+    return f"tighten {bounds} for {letter} = {counted(rounds, 'round')}"

@@ -12,10 +12,13 @@ from explorer.views.words import amount, number
 def readout_html(frame: Frame) -> Html:
     run, step, settings = frame.run, frame.step, frame.run.settings
     order = run.trace.order
+    limit = "no i-bound" if settings.ibound is None else f"i-bound {settings.ibound}"
     about = (
-        f" · i-bound {settings.ibound} · {settings.strategy} · {order.name} order, "
+        f" · {limit} · {settings.strategy} · {order.name} order, "
         f"width {order.width} · {settings.tightener}"
     )
+    if run.name != settings.strategy:
+        about = f" · {run.name}{about}"
     gap = round(step.upper - step.lower, 9) if step.upper > step.lower else 0.0
     return tag(
         "div",

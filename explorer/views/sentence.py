@@ -2,25 +2,36 @@
 
 import math
 
-from engine.run.steps import Kind, Obstacle, Phase, Step
-from engine.strategies.registry import STRATEGIES
+from engine.bounds.side import Side
+from engine.run.selection import best_of
+from engine.run.steps import Kind, Obstacle, Phase
 from explorer.state.frame import Frame
-from explorer.views.words import amount, counted, move_text, number, score_text
+from explorer.views.words import amount, counted, move_text, number, score_text, state_text
 
 # A change or a gap below this share of the bound's size is rounding.
 _ROUNDING = 1e-9
+_WAITING = "the lower bound starts only after the last move"
 
 
 def sentence(frame: Frame) -> str:
-    return _WRITERS.get(frame.step.kind, _other)(frame)
+    text = _WRITERS.get(frame.step.kind, _other)(frame)
+    if frame.run.failure is not None and frame.index == frame.run.last:
+        return f"The run stops after this step. {frame.run.failure}"
+    return text
 
 
 def _start(frame: Frame) -> str:
     graph = frame.graph
     split = sum(len(graph.bucket(v)) > 1 for v in graph.order)
+    clamp = frame.run.settings.clamp
+    fixed = ", ".join(
+        [*(state_text(frame, *pair) for pair in clamp[:3]), *["…"] * (len(clamp) > 3)]
+    )
+    clamping = f"clamps {counted(len(clamp), 'variable')} ({fixed}) and " * bool(clamp)
     return (
-        f"The run starts fully relaxed, with {counted(len(graph.regions), 'mini-bucket')} in "
-        f"{counted(len(graph.order), 'bucket')} ({split:,} split), and {_interval(frame.step)}."
+        f"The run {clamping}starts fully relaxed, with "
+        f"{counted(len(graph.regions), 'mini-bucket')} in "
+        f"{counted(len(graph.order), 'bucket')} ({split:,} split), and {_interval(frame)}."
     )
 
 
@@ -29,7 +40,7 @@ def _round(frame: Frame) -> str:
     most, when = {
         Phase.INITIAL: (settings.initial_rounds, "before the first move"),
         Phase.MOVES: (settings.move_rounds, f"after the move in bucket {_bucket(frame)}"),
-        Phase.FINAL: (settings.final_rounds, "after the last bucket"),
+        Phase.FINAL: (settings.final_rounds, "after the last move"),
     }[step.phase]
     of = "" if most is None else f" of {most:,}"
     return f"Round {step.round:,}{of} {when} adjusts shifts and weights: {_effect(frame)}."
@@ -38,7 +49,12 @@ def _round(frame: Frame) -> str:
 def _select(frame: Frame) -> str:
     step = frame.step
     assert step.chosen is not None
-    score_name = STRATEGIES[frame.run.settings.strategy].score_name
+    score_name = frame.run.strategy.score_name
+    pieces = f"Bucket {_bucket(frame)} has {counted(len(step.weights), 'mini-bucket')}, and "
+    if step.by_user:
+        own = best_of(list(step.candidates))
+        instead = f" in place of {move_text(frame, own)}" if own and own != step.chosen else ""
+        return f"{pieces}you choose {move_text(frame, step.chosen)}{instead}."
     fitting = [candidate for candidate in step.candidates if candidate.obstacle is None]
     ties = sum(candidate.score == step.chosen.score for candidate in fitting)
     among = " of those that fit" * (len(fitting) < len(step.candidates))
@@ -47,10 +63,9 @@ def _select(frame: Frame) -> str:
     else:
         rank = "ties for" if ties > 1 else "has"
         why = f"{rank} the highest {score_name}{among} ({score_text(frame, step.chosen)})"
-    return (
-        f"Bucket {_bucket(frame)} has {counted(len(step.weights), 'mini-bucket')}, and "
-        f"{move_text(frame, step.chosen)} {why}, so it is chosen."
-    )
+    batch = f", with the best moves of {counted(len(step.others), 'other bucket')}"
+    chosen = "chosen" + batch * bool(step.others)
+    return f"{pieces}{move_text(frame, step.chosen)} {why}, so it is {chosen}."
 
 
 def _move(frame: Frame) -> str:
@@ -59,14 +74,20 @@ def _move(frame: Frame) -> str:
     move, what = step.chosen.move, move_text(frame, step.chosen)
     if move.variable is not None:
         action = f"Adding {what}"
+    elif not move.regions:
+        action = f"Adding the scope {what}"
+    elif any(region in frame.graph.regions for region in move.regions):
+        action = f"Tying {what} together"
     else:
-        action = f"Merging {what}" if move.regions else f"Adding the scope {what}"
+        action = f"Merging {what}"
     before, after = len(frame.previous.weights), len(step.weights)
     if before == after:
         result = f"widens bucket {_bucket(frame)}'s {counted(after, 'mini-bucket')}"
     else:
         result = f"takes bucket {_bucket(frame)} from {before:,} mini-buckets to {after:,}"
-    if forced := sum(region.bucket != move.bucket for region in step.change.added):
+    if step.others:
+        result += f", beside {counted(len(step.others), 'move')} in other buckets"
+    elif forced := sum(region.bucket != move.bucket for region in step.change.added):
         result += f", and forces {counted(forced, 'later region')}"
     return f"{action} {result}: {_effect(frame)}."
 
@@ -76,18 +97,34 @@ def _settle(frame: Frame) -> str:
     after = f" after {counted(len(frame.moves), 'move')}" if frame.moves else ""
     if len(step.weights) == 1:
         return f"Bucket {name} is a single mini-bucket{after}, so {name} is summed out exactly."
-    by_memory = any(candidate.obstacle is Obstacle.MEMORY for candidate in step.candidates)
-    limit = "the memory limit" if by_memory else f"i-bound {frame.run.settings.ibound}"
+    obstacles, ibound = {c.obstacle for c in step.candidates}, frame.run.settings.ibound
+    if frame.run.manual:
+        why = "the moves are left to you"
+    elif Obstacle.MEMORY in obstacles or (ibound is None and not obstacles):
+        why = "no further move fits the memory limit"
+    elif Obstacle.NO_GAIN in obstacles:
+        why = "no move that fits is expected to gain anything"
+    else:
+        why = f"no further move fits i-bound {ibound}"
+    again = f" in sweep {frame.sweep + 1}" * bool(frame.sweep)
+    pieces = f"{len(step.weights):,} mini-buckets"
+    return f"Bucket {name} stays split into {pieces}{after}{again}, because {why}."
+
+
+def _join(frame: Frame) -> str:
     return (
-        f"Bucket {name} stays split into {len(step.weights):,} mini-buckets{after}, because no "
-        f"further move fits {limit}."
+        "The moves are done, and the lower bound starts from the upper bound's shifts, "
+        f"at {number(frame.step.lower)}."
     )
 
 
 def _end(frame: Frame) -> str:
     step, exact = frame.step, frame.run.exact
-    moves = counted(len(frame.run.indices[Kind.MOVE]), "move")
-    text = f"After {moves} and {counted(step.rounds, 'round')}, {_interval(step)}"
+    if step.why_zero:
+        return f"Z = 0. {step.why_zero}"
+    made = (1 + len(frame.run.trace[index].others) for index in frame.run.indices[Kind.MOVE])
+    moves = counted(sum(made), "move")
+    text = f"After {moves} and {counted(step.rounds, 'round')}, {_interval(frame)}"
     if step.timed_out:
         text += "; the time limit cut the run short"
     if _differ(step.best_lower, step.lower) or _differ(step.best_upper, step.upper):
@@ -102,9 +139,23 @@ def _other(frame: Frame) -> str:
     return f"At this {frame.step.kind} step, {_effect(frame)}."
 
 
-def _interval(step: Step) -> str:
+def _sides(frame: Frame) -> list[Side]:
+    """The bounds that the run has at this step, the upper first."""
+    settings, joins = frame.run.settings, frame.run.indices[Kind.JOIN]
+    waiting = settings.start == "upper" and not (joins and joins[0] <= frame.index)
+    return [side for side in reversed(settings.sides) if side is Side.UPPER or not waiting]
+
+
+def _interval(frame: Frame) -> str:
+    step, sides = frame.step, _sides(frame)
     if step.upper == -math.inf:
         return "the upper bound is −∞, which proves that Z = 0: no assignment is possible"
+    if len(sides) < 2:
+        known = {
+            Side.UPPER: f"ln Z ≤ {number(step.upper)}",
+            Side.LOWER: f"ln Z ≥ {number(step.lower)}",
+        }
+        return known[sides[0]] if sides else _WAITING
     if step.lower == -math.inf:
         return f"ln Z ≤ {number(step.upper)}, while zeros in the tables leave the lower bound at −∞"
     if not _differ(step.lower, step.upper):
@@ -115,8 +166,10 @@ def _interval(step: Step) -> str:
 
 def _effect(frame: Frame) -> str:
     old, new = frame.previous, frame.step
-    upper, lower = _change(old.upper, new.upper), _change(old.lower, new.lower)
-    return f"the upper bound {upper}, and the lower {lower}"
+    changes = {side: _change(getattr(old, side), getattr(new, side)) for side in _sides(frame)}
+    if len(changes) > 1:
+        return f"the upper bound {changes[Side.UPPER]}, and the lower {changes[Side.LOWER]}"
+    return next((f"the {side} bound {change}" for side, change in changes.items()), _WAITING)
 
 
 def _change(old: float, new: float) -> str:
@@ -140,5 +193,6 @@ _WRITERS = {
     Kind.SELECT: _select,
     Kind.MOVE: _move,
     Kind.SETTLE: _settle,
+    Kind.JOIN: _join,
     Kind.END: _end,
 }

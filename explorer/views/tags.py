@@ -33,8 +33,12 @@ def selects(selection: Selection) -> dict[str, object]:
     return {"data_variable": selection.variable, "data_region": selection.region}
 
 
-def heading(title: str, *details: str) -> Html:
-    return tag("header", tag("h2", title), *(tag("span", detail) for detail in details if detail))
+def heading(title: str, *details: str, tabs: str = "") -> Html:
+    """Beside `tabs` it keeps to one line, and leaves out the details that do not fit."""
+    spans = join(tag("span", detail) for detail in details if detail)
+    return tag(
+        "header", tag("h2", title), tag("div", spans, class_="keys") if tabs else spans, tabs
+    )
 
 
 def key(swatch: str, text: str) -> Html:

@@ -11,6 +11,8 @@ const UNITS = {
   move: "Stop after each move",
   bucket: "Stop at the end of each bucket",
 }
+// Where "Run to" can go, and the key for each.
+const STOPS = { split: ["next split", "s"], regret: ["next regret", "r"], bucket: ["selected bucket", "b"] }
 const STEPS_PER_SECOND = [0.5, 1, 2, 5, 20]
 
 const button = (name, label, key) =>
@@ -30,6 +32,10 @@ const TEMPLATE = `
     </div>
     <select aria-label="Speed" title="Steps a second while playing">
       ${STEPS_PER_SECOND.map((n) => `<option value="${n}" ${n === 1 ? "selected" : ""}>${n}/s</option>`).join("")}
+    </select>
+    <select class="stops" aria-label="Run to">
+      <option value="" hidden>run to…</option>
+      ${Object.entries(STOPS).map(([stop, [text, key]]) => `<option value="${stop}">${text} (${key.toUpperCase()})</option>`).join("")}
     </select>
     <div class="timeline" title="Ticks mark the ends of buckets">
       <svg preserveAspectRatio="none"><path/></svg>
@@ -98,6 +104,11 @@ export function render({ model, el }) {
     setPlaying(timer !== null)
     event.target.blur()
   }
+  find(".stops").onchange = ({ target }) => {
+    byHand({ to: target.value })
+    target.value = ""
+    target.blur()
+  }
   slider.oninput = () => byHand({ seek: slider.valueAsNumber })
   find(".work button").onclick = () => send({ do: "cancel" })
   find(".notice button").onclick = () => send({ do: "dismiss" })
@@ -109,6 +120,7 @@ export function render({ model, el }) {
     Home: actions.first,
     End: actions.last,
     Escape: () => send({ do: "deselect" }),
+    ...Object.fromEntries(Object.entries(STOPS).map(([to, [, key]]) => [key, () => byHand({ to })])),
   }
   const onKey = (event) => {
     const path = event.composedPath()

@@ -7,8 +7,9 @@ from panel.custom import JSComponent
 from panel.io import hold
 
 from engine.run.steps import Kind, Phase
-from explorer.state.frame import Selection
+from explorer.state.frame import Frame, Selection
 from explorer.state.run import Run, Unit
+from explorer.state.stops import Stop
 from explorer.state.visit import Visit
 
 _MAX_TICKS = 150
@@ -33,7 +34,7 @@ class Transport(JSComponent):
 
     def refresh(self) -> None:
         visit, run = self._visit, self._visit.run
-        settles = run.indices[Kind.SETTLE] if run else []
+        settles = run.bucket_ends if run else []
         self.param.update(
             ticks=settles[:: len(settles) // _MAX_TICKS + 1],
             status={
@@ -64,6 +65,8 @@ def _obey(visit: Visit, command: dict[str, Any]) -> None:
             visit.seek(index)
         case {"unit": str(unit)}:
             visit.set_unit(Unit(unit))
+        case {"to": str(stop)}:
+            visit.run_to(Stop(stop))
         case {"do": "deselect"}:
             visit.select(Selection())
         case {"do": "dismiss"}:
@@ -86,5 +89,7 @@ def _progress(visit: Visit) -> dict[str, Any]:
 def _run_progress(run: Run) -> dict[str, Any]:
     if (step := run.trace[-1]).phase is not Phase.MOVES:
         return {"work": f"{step.phase} round {step.round + 1:,}", "done": -1}
-    settled, buckets = len(run.indices[Kind.SETTLE]), len(run.trace.order.variables)
+    if not run.in_order:
+        return {"work": f"move {len(run.indices[Kind.MOVE]):,}", "done": -1}
+    settled, buckets = Frame(run, run.last).settled, len(run.trace.order.variables)
     return {"work": f"{settled:,} of {buckets:,} buckets", "done": settled / buckets}

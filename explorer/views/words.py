@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable
 
 from engine.run.steps import Candidate, Obstacle
-from engine.strategies.registry import STRATEGIES
 from explorer.state.frame import Frame
 
 
 def number(value: float, decimals: int = 3) -> str:
+    if math.isnan(value):
+        return "–"
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     text = f"{value:z.{decimals}f}" if abs(value) < 1e9 else f"{value:.3e}"
@@ -50,7 +51,7 @@ def move_text(frame: Frame, candidate: Candidate) -> str:
 
 
 def score_text(frame: Frame, candidate: Candidate) -> str:
-    unit = STRATEGIES[frame.run.settings.strategy].score_unit
+    unit = frame.run.strategy.score_unit
     return f"{amount(candidate.score)} {unit}".strip()
 
 
@@ -58,4 +59,10 @@ def obstacle_text(frame: Frame, candidate: Candidate) -> str:
     if candidate.obstacle is Obstacle.IBOUND:
         widest = max(map(len, candidate.move.scopes))
         return f"needs i-bound {widest - 1}"
-    return f"past the {candidate.obstacle} limit"
+    if candidate.obstacle is Obstacle.MEMORY:
+        return "past the memory limit"
+    return str(candidate.obstacle)
+
+
+def state_text(frame: Frame, variable: int, state: int) -> str:
+    return f"{frame.names[variable]} = {frame.run.model.state_name(variable, state)}"

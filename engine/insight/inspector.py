@@ -1,0 +1,145 @@
+"""Answers about the steps of a recorded run, from its replayed tables."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from engine.bounds.bound import Bound
+from engine.bounds.side import Side
+from engine.insight.copies import copy_beliefs
+from engine.insight.regions import (
+    Messages,
+    RegionNumbers,
+    all_messages,
+    dropped_counts,
+    region_numbers,
+)
+from engine.insight.reviews import Review, review, suggestions
+from engine.insight.scores import Joint, Merger, score_tables
+from engine.insight.slack import bucket_slacks
+from engine.insight.truth import Truth
+from engine.model.model import Floats
+from engine.run.state import State
+from engine.run.steps import Kind
+from engine.run.trace import Trace
+from engine.structure.moves import Move
+
+# Replay on another machine may round differently, by about this share of a bound.
+_TOLERANCE = 1e-7
+_MOST_ROUNDS = 30
+
+
+@dataclass(frozen=True)
+class Question:
+    """What to work out after step `index`, in the bound on `side` if that one is at work.
+
+    `copies` is a bucket. `score` is a step and a move that was scored at it. `advice` is a step at
+    which the user may move, and the bucket to move in, if they have picked one.
+    """
+
+    index: int
+    side: Side = Side.UPPER
+    region: int | None = None
+    copies: int | None = None
+    score: tuple[int, Move] | None = None
+    advice: tuple[int, int | None] | None = None
+    slack: bool = False
+    messages: bool = False
+    marginals: bool = False
+    drops: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The answer to `question`, about the bound on `side`. What was not asked for is empty.
+
+    `copies` has the bucket's `copy_beliefs` at each step from the last move or the start, up to
+    this one. `marginals` holds an estimate from each finite bound.
+    """
+
+    question: Question
+    side: Side
+    region: RegionNumbers | None = None
+    copies: tuple[Floats, ...] = ()
+    score: Merger | tuple[Joint, ...] | None = None
+    score_side: Side | None = None
+    advice: Review | None = None
+    slack: dict[Side, dict[int, float]] = field(default_factory=dict)
+    messages: dict[int, Messages] = field(default_factory=dict)
+    marginals: dict[Side, dict[int, Floats]] = field(default_factory=dict)
+    exact_marginals: tuple[Floats, ...] | None = None
+    drops: dict[int, int] = field(default_factory=dict)
+
+
+class Inspector:
+    """`drift` is the first step met whose replayed bounds are not the recorded ones."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.drift: int | None = None
+        self._model = trace.settings.clamped(trace.model)
+        self._truth = Truth(self._model, trace.order)
+
+    def review(self, index: int) -> Review:
+        """Of the candidates that were scored at step `index`, which must be no MOVE."""
+        step, settings = self.trace[index], self.trace.settings
+        return review(self._state(index), settings, self._truth, step.candidates, step.chosen)
+
+    def answer(self, question: Question) -> Reading:
+        # Earlier steps come first, since replay is quickest going forward.
+        scored = None if question.score is None else self._scored(question.side, *question.score)
+        copies = () if question.copies is None else self._copies(question, question.copies)
+        state = self._state(question.index)
+        bound, regions = _bound(state, question.side), state.graph.regions
+        finite = {s: b for s, b in state.bounds.items() if math.isfinite(b.value)}
+        reading = Reading(question, bound.side, copies=copies)
+        if scored is not None:
+            reading = replace(reading, score_side=scored[0], score=scored[1])
+        if question.region in regions:
+            reading = replace(reading, region=region_numbers(bound, regions[question.region]))
+        if question.slack:
+            reading = replace(reading, slack={s: bucket_slacks(b) for s, b in finite.items()})
+        if question.messages:
+            reading = replace(reading, messages=all_messages(bound))
+        if question.marginals:
+            order = state.graph.order
+            estimates = {s: {v: b.marginal(v) for v in order} for s, b in finite.items()}
+            reading = replace(reading, marginals=estimates, exact_marginals=self._truth.marginals)
+        if question.drops:
+            reading = replace(reading, drops=dropped_counts(_bound(state, Side.LOWER)))
+        if question.advice is not None:
+            reading = replace(reading, advice=self._advice(*question.advice))
+        return reading
+
+    def _scored(
+        self, side: Side, index: int, move: Move
+    ) -> tuple[Side, Merger | tuple[Joint, ...]]:
+        bound = _bound(self._state(index), self.trace[index].beliefs or side)
+        return bound.side, score_tables(bound, self._truth, move)
+
+    def _copies(self, question: Question, bucket: int) -> tuple[Floats, ...]:
+        trace, last = self.trace, question.index
+        first = last
+        while trace[first].change is None and trace[first].kind is not Kind.JOIN:
+            first -= 1
+        steps = [i for i in range(first, last + 1) if i == first or trace[i].kind is Kind.ROUND]
+        bounds = (_bound(self._state(i), question.side) for i in steps[-_MOST_ROUNDS - 1 :])
+        return tuple(copy_beliefs(bound, bucket) for bound in bounds)
+
+    def _advice(self, index: int, bucket: int | None) -> Review:
+        state, settings = self._state(index), self.trace.settings
+        offered = suggestions(self._model, settings, state, bucket)
+        return review(state, settings, self._truth, offered)
+
+    def _state(self, index: int) -> State:
+        state, step = self.trace.state_at(index), self.trace[index]
+        recorded = {Side.LOWER: step.lower, Side.UPPER: step.upper}
+        if not all(
+            math.isclose(state.value(side), recorded[side], rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
+            for side in self.trace.settings.sides
+        ):
+            self.drift = index if self.drift is None else min(self.drift, index)
+        return state
+
+
+def _bound(state: State, side: Side) -> Bound:
+    return state.bounds.get(side) or next(iter(state.bounds.values()))

@@ -1,0 +1,92 @@
+"""A run's trace on its way to workers, and the jobs that look into it there."""
+
+import pickle
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from engine.clock import Clock
+from engine.insight.inspector import Inspector, Question, Reading
+from engine.insight.reviews import Review
+from engine.run.trace import Trace
+from explorer.state.workers import Pool
+
+# A pool of their own, so that a question meets the worker that has replayed the run before.
+INSPECTORS = Pool(2, preload=__name__)
+
+_KEPT_RUNS = 3
+# In a worker: by recording, its inspector and how many parts it has read. Last used last.
+_kept: dict[str, tuple[Inspector, int]] = {}
+
+
+class Recording:
+    """It pickles each step once, and unpickles as a call that gives the trace's `Inspector`."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace, self._key = trace, uuid.uuid4().hex
+        self._parts: list[bytes] = []
+        self._packed = 0
+        self._packing = threading.Lock()
+
+    def __call__(self) -> Inspector:
+        return Inspector(self._trace)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._packing:
+            if not self._parts:
+                self._parts.append(pickle.dumps((self._trace.model, self._trace.settings)))
+            if steps := self._trace.steps[self._packed :]:
+                self._parts.append(pickle.dumps(steps))
+                self._packed += len(steps)
+            return _Arrived, (self._key, tuple(self._parts))
+
+
+class _Arrived(NamedTuple):
+    key: str
+    parts: tuple[bytes, ...]
+
+    def __call__(self) -> Inspector:
+        if self.key in _kept:
+            inspector, read = _kept.pop(self.key)
+        else:
+            (model, settings), steps = map(pickle.loads, self.parts[:2])
+            inspector, read = Inspector(Trace(model, settings, steps)), 2
+        for part in self.parts[read:]:
+            inspector.trace.extend(pickle.loads(part))
+        _kept[self.key] = inspector, max(read, len(self.parts))
+        for key in list(_kept)[:-_KEPT_RUNS]:
+            del _kept[key]
+        return inspector
+
+
+class Reviewed(NamedTuple):
+    step: int
+    review: Review
+
+
+class Drift(NamedTuple):
+    """A step whose replayed bounds are not the recorded ones."""
+
+    step: int
+
+
+def compute_reading(
+    recording: Callable[[], Inspector], question: Question
+) -> Iterator[Reading | Drift]:
+    yield (inspector := recording()).answer(question)
+    if inspector.drift is not None:
+        yield Drift(inspector.drift)
+
+
+def compute_reviews(
+    recording: Callable[[], Inspector], choices: Sequence[int], seconds: float | None = None
+) -> Iterator[Reviewed | Drift]:
+    """Of as many of `choices` as `seconds` allow, not counting the first."""
+    inspector, clock = recording(), None
+    for index in choices:
+        yield Reviewed(index, inspector.review(index))
+        if not (clock := clock or Clock(seconds)).left:
+            break
+    if inspector.drift is not None:
+        yield Drift(inspector.drift)

@@ -1,0 +1,53 @@
+"""The tabs and buttons inside cards. A click on one reaches `Debugger.act`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from explorer.state.frame import Frame
+from explorer.state.lens import TABS
+from explorer.views.tags import Html, tag
+
+_TIPS = {
+    "moves": "Colour the candidates by their scores",
+    "slack": "Colour each bucket by its share of the gap",
+    "scopes": "Show each region's variables",
+    "forward": "Show the message that each region sends",
+    "backward": "Show the belief that returns to each region",
+    "bounds": "Both bounds, round by round",
+    "region": "A region's table, messages and belief",
+    "score": "The table behind a candidate's score",
+    "copies": "How far the copies of a split variable agree",
+    "marginals": "Estimated marginals against exact ones",
+    "algorithm": "The algorithm, with this step's line lit",
+    "regrets": "The choices that passed over a better move",
+    "runs": "The original run and its branches",
+    "lower": "The numbers of the lower bound",
+    "upper": "The numbers of the upper bound",
+}
+
+
+def does(action: str, value: object = "") -> dict[str, object]:
+    """The attributes that make a click on an element act."""
+    return {"data_do": action, "data_value": value}
+
+
+def button(label: str, action: str, value: object = "", tip: str | None = None) -> Html:
+    return tag("button", label, class_="action", title=tip, **does(action, value))
+
+
+def tabs(frame: Frame, field: str, counts: Mapping[Any, int] | None = None) -> Html:
+    """The tabs for a field of the lens, with a count beside some. Without a lens, nothing."""
+    if frame.lens is None:
+        return Html()
+    buttons = (
+        tag(
+            "button",
+            choice,
+            tag("small", f" {count:,}") if (count := (counts or {}).get(choice)) else "",
+            title=_TIPS[choice],
+            aria_pressed=str(choice is getattr(frame.lens, field)).lower(),
+            **does(field, choice),
+        )
+        for choice in TABS[field]
+    )
+    return tag("nav", *buttons, class_=f"tabs of-{field}")

@@ -1,0 +1,52 @@
+"""Each bound's estimated marginals against the exact ones, the worst first."""
+
+from engine.insight.inspector import Reading
+from explorer.state.frame import Frame, Selection
+from explorer.views.grids import grid, number_row
+from explorer.views.tags import Html, aside, classes, join, selects, tag
+from explorer.views.words import amount, shorten
+
+_MOST_VARIABLES = 40
+
+
+def marginals_html(frame: Frame, reading: Reading) -> Html | None:
+    if not reading.question.marginals:
+        return None
+    if not reading.marginals:
+        return aside("No bound is finite at this step, so there are no beliefs.")
+    estimates, truth = reading.marginals, reading.exact_marginals
+    # The upper bound's beliefs are the better estimates, and it comes last.
+    side, leading = list(estimates.items())[-1]
+    errors = {v: abs(p - truth[v]) if truth else p for v, p in leading.items()}
+    variables = sorted(errors, key=lambda v: -errors[v].max()) if truth else list(errors)
+    variables.sort(key=lambda v: v not in frame.selected_variables)
+    # Rounded, or the two equal errors of a binary variable would pick its state at random.
+    shown = [(v, int(errors[v].round(9).argmax())) for v in variables[:_MOST_VARIABLES]]
+    if truth:
+        mean = amount(sum(error.max() for error in errors.values()) / len(errors))
+        about = f"The {side} bound's beliefs are off by {mean} on average. The worst come first."
+    else:
+        about = "Exact marginals are out of reach. Each variable's likeliest state is shown."
+    if len(variables) > len(shown):
+        about += (
+            f" These are {len(shown)} of {len(variables):,}; click any variable to see its own."
+        )
+    heads = (
+        tag(
+            "th",
+            f"{shorten(frame.names[v], 12)} = {shorten(frame.run.model.state_name(v, state), 8)}",
+            class_=classes(selected=v in frame.selected_variables),
+            **selects(Selection(v)),
+        )
+        for v, state in shown
+    )
+    rows = [
+        number_row(f"{side} bound", (beliefs[v][state] for v, state in shown), side)
+        for side, beliefs in estimates.items()
+    ]
+    if truth:
+        rows.append(number_row("exact", (truth[v][state] for v, state in shown), "true total"))
+    head = tag("tr", tag("th", "probability"), *heads, class_="labels")
+    return join(
+        [tag("p", about), tag("div", grid(head, *rows, style="marginals"), class_="scroll")]
+    )
