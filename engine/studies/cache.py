@@ -16,7 +16,7 @@ from engine.strategies.plugins import is_built_in, load_plugin
 from engine.studies.folders import with_evidence
 from engine.studies.rows import Comparison, Outcome
 from engine.studies.task import Task
-from engine.studies.version import engine_version
+from engine.studies.version import ENGINE_VERSION
 
 
 class Cache:
@@ -27,7 +27,7 @@ class Cache:
     """
 
     def __init__(self, folder: PathLike) -> None:
-        self._path = Path(folder, f"{engine_version()}.sqlite")
+        self._path = Path(folder, f"{ENGINE_VERSION}.sqlite")
         self._keys: dict[Task, str | None] = {}
         self._defined: dict[Path, list[str]] = {}
         with self._guarded():
@@ -51,9 +51,10 @@ class Cache:
         return replace(task.finished(found, seconds), resumed=True)
 
     def put(self, task: Task, outcome: Outcome) -> None:
-        """Keep `outcome`, unless a file of the task has changed since `get`."""
+        """Keep `outcome`, unless the engine or a file of the task has changed since `get`."""
         key = self._keys.pop(task, None)
-        if outcome.error is not None or key is None or key != self._key(task):
+        sound = outcome.error is None and outcome.version == ENGINE_VERSION
+        if not sound or key is None or key != self._key(task):
             return
         rows = [(row.first, row.second, row.values, row.arm) for row in outcome.rows]
         found = msgspec.msgpack.encode((outcome.seconds, rows), enc_hook=np.generic.item)

@@ -92,10 +92,10 @@ _NAMED = (
         design=designs.with_best_variable,
         plot=Plot(Axis("difference", "advantage of 200 rounds first (nats)")),
         measures=(
-            Axis("finds_best", "finds the best variable, where no rounds miss it"),
-            Axis("loses_best", "loses the best variable, where no rounds find it"),
-            Axis("first_best", "best variable chosen after 200 rounds"),
-            Axis("second_best", "best variable chosen after no rounds"),
+            Axis("finds_best", "finds the best variable, where no rounds miss it", rate=True),
+            Axis("loses_best", "loses the best variable, where no rounds find it", rate=True),
+            Axis("first_best", "best variable chosen after 200 rounds", rate=True),
+            Axis("second_best", "best variable chosen after no rounds", rate=True),
         ),
         thesis=Published(
             "Figure 8.2",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from engine.errors import InputError
 from engine.studies.executors import WORKER_LOST, Outcomes
 from engine.studies.task import Task
+from engine.studies.version import ENGINE_VERSION
 
 
 @dataclass(frozen=True)
@@ -42,4 +43,6 @@ class Cluster:
                     raise InputError(f"Lost the scheduler at {self.address}: {error}") from None
                 except Exception as error:
                     raise InputError(f"The cluster cannot run a task: {error!r}") from None
+                if outcome.version != ENGINE_VERSION:
+                    raise InputError("A worker has another version of Bucketscope, NumPy or numba.")
                 yield outcome

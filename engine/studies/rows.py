@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.model.generators import GridSpec
 from engine.run.settings import Settings
+from engine.studies.version import ENGINE_VERSION
 
 Subject = GridSpec | Path
 # The open choices that one model was run under, such as (("ibound", "3"), ("order", "min-fill")).
@@ -48,6 +49,7 @@ class Outcome:
     error: str | None = None
     seconds: float = 0.0
     resumed: bool = False
+    version: str = ENGINE_VERSION
 
 
 def in_order(outcomes: Iterable[Outcome]) -> list[Outcome]:

@@ -13,7 +13,7 @@ _QUANTILE = 0.975
 
 @dataclass(frozen=True)
 class Mean:
-    """The mean of `count` finite values, and Student's 95% interval."""
+    """The mean of `count` finite values, and its 95% interval."""
 
     count: int
     mean: float | None
@@ -50,6 +50,7 @@ class Correlation:
 
 
 def mean_of(values: Iterable[float]) -> Mean:
+    """With Student's interval."""
     from scipy import stats
 
     finite = np.array([value for value in values if math.isfinite(value)], float)
@@ -59,6 +60,16 @@ def mean_of(values: Iterable[float]) -> Mean:
         return Mean(count, mean, None, None)
     half = float(stats.t.ppf(_QUANTILE, count - 1) * finite.std(ddof=1) / math.sqrt(count))
     return Mean(count, mean, mean - half, mean + half)
+
+
+def rate_of(values: Iterable[float]) -> Mean:
+    """The share of ones, with Wilson's interval."""
+    from scipy import stats
+
+    if not (every := list(values)):
+        return Mean(0, None, None, None)
+    test = stats.binomtest(int(sum(every)), len(every))
+    return Mean(len(every), float(test.statistic), *map(float, test.proportion_ci(method="wilson")))
 
 
 def paired(differences: Iterable[float]) -> Paired:

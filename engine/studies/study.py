@@ -14,7 +14,6 @@ from engine.strategies.plugins import load_plugin
 from engine.strategies.registry import STRATEGIES
 from engine.studies.designs import Design, plain
 from engine.studies.task import Task
-from engine.studies.version import engine_version
 
 # Model k of a study with seed s has the seed s · MAX_MODELS + k, so no two seeds share a model.
 MAX_MODELS = 1_000_000
@@ -22,11 +21,12 @@ FACTORS = "factors"
 
 
 class Axis(NamedTuple):
-    """A key of `Row.values`, and its label."""
+    """A key of `Row.values`, and its label. The values of a `rate` are 0 or 1."""
 
     key: str
     label: str
     log: bool = False
+    rate: bool = False
 
 
 DIFFERENCE = Axis("difference", "advantage of the first run (nats)")
@@ -98,7 +98,7 @@ class Study:
             load_plugin(path)
         for settings in (self.first, self.second):
             STRATEGIES[settings.strategy]
-        names, version = [*self.choices, FACTORS], engine_version()
+        names = [*self.choices, FACTORS]
         cases = list(product(*self.choices.values(), self.grids or [None]))
         tasks = []
         for index in range(self.models):
@@ -111,7 +111,5 @@ class Study:
                 replace(settings, **case, seed=settings.seed + seed)
                 for settings in (self.first, self.second)
             )
-            tasks.append(
-                Task(index, model, labels, self.design, first, second, self.plugins, version)
-            )
+            tasks.append(Task(index, model, labels, self.design, first, second, self.plugins))
         return tasks

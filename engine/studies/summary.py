@@ -8,8 +8,16 @@ from typing import Any, TypeVar
 
 from engine.studies.rows import Labels, Outcome, Row, describe_model, in_order
 from engine.studies.spreadsheet import format_csv
-from engine.studies.statistics import Correlation, Mean, Paired, correlation, mean_of, paired
-from engine.studies.study import Study
+from engine.studies.statistics import (
+    Correlation,
+    Mean,
+    Paired,
+    correlation,
+    mean_of,
+    paired,
+    rate_of,
+)
+from engine.studies.study import Axis, Study
 
 K = TypeVar("K", bound=Hashable)
 
@@ -71,10 +79,7 @@ class Summary:
     def of(self, rows: Sequence[Row]) -> Figures:
         """The figures of any selection of `rows`."""
         difference = paired(row.values["difference"] for row in rows)
-        measures = {
-            axis.key: mean_of(row.values[axis.key] for row in rows if axis.key in row.values)
-            for axis in self.study.measures
-        }
+        measures = {axis.key: _average(axis, rows) for axis in self.study.measures}
         x, y = self.study.plot
         if not self.study.correlates or y is None:
             return Figures(difference, measures)
@@ -111,6 +116,11 @@ class Summary:
 
     def as_csv(self) -> str:
         return format_csv(self.outcomes)
+
+
+def _average(axis: Axis, rows: Iterable[Row]) -> Mean:
+    values = (row.values[axis.key] for row in rows if axis.key in row.values)
+    return rate_of(values) if axis.rate else mean_of(values)
 
 
 def _grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:

@@ -13,7 +13,6 @@ from engine.strategies.plugins import describe, load_plugin
 from engine.studies.bench import Bench
 from engine.studies.designs import Design
 from engine.studies.rows import Comparison, Labels, Outcome, Row, Subject
-from engine.studies.version import engine_version
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,6 @@ class Task:
     first: Settings
     second: Settings
     plugins: tuple[Path, ...]
-    version: str
 
     def run(self) -> Outcome:
         """It never raises: whatever goes wrong is the outcome's `error`."""
@@ -46,8 +44,6 @@ class Task:
         return Outcome(self.index, self.model, error=error)
 
     def _bench(self) -> Bench:
-        if self.version != engine_version():
-            raise InputError("The worker has another version of Bucketscope, NumPy or numba.")
         # Loaded for each task, so that no state of a plug-in passes from model to model.
         names = [name for path in self.plugins for name in load_plugin(path)]
         return Bench(
