@@ -68,7 +68,7 @@ def formula(bound):
 
 
 def assert_sound(model, state):
-    """The weights have their signs, the shifted model is the model, and the formula gives the value."""
+    """Weights keep their signs, the shifted model is the model, the formula gives the value."""
     graph, expected = state.graph, log_joint(model)
     for side, bound in state.bounds.items():
         for variable in graph.order:
