@@ -1,18 +1,21 @@
 """The app that each visitor gets."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import panel as pn
 import panel_material_ui as pmui
 
 from explorer.pages.explore import Explore
+from explorer.pages.lessons import Lessons
 from explorer.pages.presentation import Presentable
-from explorer.pages.shell import Shell
+from explorer.pages.shell import Page, Shell
 from explorer.state.examples import EXAMPLES, Example
 from explorer.state.jobs import WORKERS
 
 
-def create_app(examples: Sequence[Example] = EXAMPLES) -> pmui.Page:
+def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = None) -> pmui.Page:
+    """`lessons` is a folder of a teacher's own lesson files, which follow the bundled ones."""
     warm_workers()
     pn.extension("filedropper")
     document = pn.state.curdoc
@@ -20,6 +23,8 @@ def create_app(examples: Sequence[Example] = EXAMPLES) -> pmui.Page:
     shell = Shell(document)
     explore = Explore(shell, examples)
     shell.add("Explore", lambda: Presentable(shell, explore))
+    shell.add("Compare", lambda: _compare(shell, explore, examples))
+    shell.add("Lessons", lambda: Lessons(shell, lessons))
     shell.open("Explore")
     pn.state.on_session_destroyed(lambda context: shell.close())
     return shell.page
@@ -28,3 +33,10 @@ def create_app(examples: Sequence[Example] = EXAMPLES) -> pmui.Page:
 def warm_workers() -> None:
     """One for a run, and one for its exact value."""
     WORKERS.warm(2)
+
+
+def _compare(shell: Shell, explore: Explore, examples: Sequence[Example]) -> Page:
+    # Imported late, since it brings HoloViews, which would hold up the first picture.
+    from explorer.pages.compare import Compare
+
+    return Compare(shell, explore.visit, examples)

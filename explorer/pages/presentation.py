@@ -32,6 +32,8 @@ class Presentable:
     def enter(self) -> None:
         if self._unfinished:
             pn.state.onload(self.explore.run)
+        else:
+            self.explore.visit.changed()  # The debugger takes up its measuring.
 
     def leave(self) -> None:
         visit, run = self.explore.visit, self.explore.visit.run

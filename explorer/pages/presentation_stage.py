@@ -8,6 +8,7 @@ import panel as pn
 
 from explorer.pages.shell import Shell
 from explorer.state.frame import Frame, Selection
+from explorer.state.visit import Visit
 from explorer.views.bounds import BoundsPlot, bounds_heading
 from explorer.views.candidates import candidates_html
 from explorer.views.canvas import Canvas
@@ -21,22 +22,28 @@ from explorer.views.scene import Scene, Size
 from explorer.views.scopes import scopes_html
 from explorer.views.sentence import sentence
 from explorer.views.tags import Html, tag
+from explorer.views.transport import Transport
 
 _TABLES = {"scopes": scopes_html, "candidates": candidates_html, "algorithm": pseudocode_html}
 # Each view's share of its row. A row with a picture is the taller.
 _WIDTHS = {"model": 4, "join graph": 5, "bounds": 6}
 _PICTURES = {"model", "join graph"}
-_CARD = {
+CARD = {
     "background": "var(--paper)",
     "border": "1px solid var(--faint)",
     "border-radius": "6px",
     "overflow": "hidden",
 }
-# A stage may be narrow, so its numbers wrap and its sentence has room for a third line.
-_NARROW = """
-.readout { flex-wrap: wrap; gap: 0 1em; justify-content: end; padding: 0.15em 0.5em 0; }
-.readout .about { min-width: 12em; }
-.sentence { height: 2.6em; font-size: 1.15em; }
+_PLAIN = ".stops { display: none; } .bar { flex-wrap: wrap; }"
+# On a narrow stage the numbers get a line of their own, and the sentence a third.
+_TOP = """
+.markup { container-type: inline-size; }
+.sentence { font-size: 1.15em; }
+@container (max-width: 64em) {
+  .readout { flex-wrap: wrap; gap: 0 1em; padding: 0.15em 0.4em 0; font-size: 1em; }
+  .readout .about { flex: 1 0 100%; }
+  .sentence { height: 3.7em; font-size: 1.08em; }
+}
 """
 
 
@@ -60,7 +67,7 @@ class Stage:
         self._views: dict[str, _View] = {}
         self._rows: Sequence[Sequence[str]] = ()
         self._frame: Frame | None = None
-        self._readout, self._sentence = (Markup(stylesheets=[_NARROW]) for _ in range(2))
+        self._readout, self._sentence = (Markup(stylesheets=[_TOP]) for _ in range(2))
         self._cards = share(1, pn.Column(sizing_mode="stretch_both"))
         self.layout = share(
             1,
@@ -74,6 +81,7 @@ class Stage:
         )
 
     def arrange(self, rows: Sequence[Sequence[str]]) -> None:
+        """Each row lists views by name."""
         if rows == self._rows:
             return
         self._rows = rows
@@ -132,16 +140,23 @@ class Stage:
         canvas.show(draw(frame, size, self._shell.palette))
 
 
+def plain_transport(visit: Visit) -> Transport:
+    """Without the debugger's "run to", since a stage measures no regrets."""
+    transport = Transport(visit)
+    transport.stylesheets = [*transport.stylesheets, _PLAIN]
+    return transport
+
+
 def plot_pane(plot: object = None) -> pn.pane.Bokeh:
     return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0)
 
 
 def card(*parts: pn.viewable.Viewable) -> pn.Column:
-    inner = pn.Column(*parts, sizing_mode="stretch_both", margin=3, styles=_CARD)
+    inner = pn.Column(*parts, sizing_mode="stretch_both", margin=3, styles=CARD)
     return pn.Column(inner, sizing_mode="stretch_both")
 
 
-def share(parts: int, layout: pn.Row | pn.Column) -> pn.Row | pn.Column:
+def share(parts: float, layout: pn.Row | pn.Column) -> pn.Row | pn.Column:
     """Give `layout` so many parts of its parent's room, whatever it holds."""
     layout.styles = {**layout.styles, "flex": f"{parts} 1 0", "min-width": "0", "min-height": "0"}
     return layout

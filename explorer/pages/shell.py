@@ -9,7 +9,7 @@ from bokeh.document import Document
 from panel.util import edit_readonly
 
 from explorer.views.glossary import Glossary
-from explorer.views.help_markup import REPORT_CLOSING, HelpMarkup, button
+from explorer.views.help_markup import WATCH_WINDOW, HelpMarkup, button
 from explorer.views.palette import DARK, LIGHT, Palette
 from explorer.views.tags import tag
 
@@ -55,6 +55,7 @@ class Shell:
         self._builders: dict[str, Callable[[], Page]] = {}
         self._pages: dict[str, Page] = {}
         self._open = ""
+        self._base_size = 12.0
         self._tabs = HelpMarkup(self._act, sizing_mode=None, align="center")
         self._present = HelpMarkup(self._act, sizing_mode=None, align="center")
         self._header = pn.Row(sizing_mode="stretch_width", align="center")
@@ -87,6 +88,11 @@ class Shell:
     def zoom(self) -> float:
         """How much larger than usual the type is. HTML follows by itself, and plots should."""
         return _PRESENTING_ZOOM if self.presenting else 1.0
+
+    @property
+    def text_size(self) -> float:
+        """In pixels, for a plot that cannot read the stylesheet."""
+        return self._base_size * self.zoom
 
     def add(self, name: str, build: Callable[[], Page]) -> None:
         """Give a page a tab, after the others."""
@@ -127,6 +133,9 @@ class Shell:
                 self.presenting = not self.presenting
                 self.page.sx = self._styles()
                 self._mount()
+            case "text size":
+                self._base_size = float(value)
+                self._pages[self._open].show()
             case "close":
                 self.close()
 
@@ -150,7 +159,7 @@ class Shell:
             tag("div", *tabs, role="tablist"),
             button("Settings", "settings") if page.settings else "",
             class_="controls",
-            **REPORT_CLOSING,
+            **WATCH_WINDOW,
         )
         present = button(
             "Present", "present", pressed=self.presenting, key="p", title="Large type (P)"

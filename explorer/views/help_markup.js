@@ -28,11 +28,19 @@ export function render({ model, el }) {
     event.preventDefault()
     target.click()
   }
+  const watching = () => el.querySelector("[data-watch-window]")
   // The server itself notices a closed tab only much later.
-  const onClose = () => el.querySelector("[data-report-closing]") && model.send_msg({ action: "close" })
+  const onClose = () => watching() && model.send_msg({ action: "close" })
+  let size = 12
+  const resizes = new ResizeObserver(() => {
+    const now = watching() && Math.round(parseFloat(getComputedStyle(el).fontSize))
+    if (now && now !== size) model.send_msg({ action: "text size", value: (size = now) })
+  })
+  resizes.observe(el)
   document.addEventListener("keydown", onKey)
   window.addEventListener("pagehide", onClose)
   model.on("remove", () => {
+    resizes.disconnect()
     document.removeEventListener("keydown", onKey)
     window.removeEventListener("pagehide", onClose)
   })

@@ -10,8 +10,9 @@ from panel.io import hold
 from explorer.views.tags import Html, tag
 
 Action = Callable[[str, str], None]
-# Put on any element, it makes the component report the action "close" when the tab closes.
-REPORT_CLOSING = {"data_report_closing": ""}
+# On any element, it makes the component report two more actions: "close" when the tab closes,
+# and "text size", in pixels, when the window's size changes that.
+WATCH_WINDOW = {"data_watch_window": ""}
 
 
 class HelpMarkup(JSComponent):

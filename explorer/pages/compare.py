@@ -1,0 +1,194 @@
+"""The Compare page: several settings on one model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+import panel as pn
+
+from engine.errors import InputError
+from engine.run.settings import Settings
+from explorer.pages.compare_charts import Charts
+from explorer.pages.compare_form import CompareForm
+from explorer.pages.compare_sides import Sides
+from explorer.pages.presentation_stage import CARD, page_column
+from explorer.pages.shell import Shell
+from explorer.state.compare import LETTERS, Comparison, Contender, Contest, given, rivals
+from explorer.state.compare_pair import Pair
+from explorer.state.examples import Example
+from explorer.state.run import Run
+from explorer.state.sources import Source
+from explorer.state.visit import Notice, Visit
+from explorer.views.compare_table import progress_html, subject_html, table_html
+from explorer.views.help_markup import HelpMarkup, button
+from explorer.views.tags import Html, tag
+
+
+class Compare:
+    """It follows the run that `explored` shows, until the visitor chooses otherwise here."""
+
+    def __init__(self, shell: Shell, explored: Visit, examples: Sequence[Example]) -> None:
+        self._shell, self._explored, self._examples = shell, explored, examples
+        self._pair = Pair(shell.document.add_next_tick_callback)
+        self._contest = Contest(self._pair)
+        self._followed: Run | None = None
+        self._own_model = self._own_contenders = self._side_by_side = False
+        # What `enter` is to compute: a comparison that was asked for, or cut short by leaving.
+        self._asked: Comparison | None = None
+        self._pending: Comparison | None = None
+        self._form = CompareForm(examples, self._act)
+        self._filled: Contender | None = None
+        self._subject = HelpMarkup(align="center")
+        # Apart, so that a button is not replaced under the pointer by each report of progress.
+        self._bar, self._stop = (HelpMarkup(self._act, sizing_mode=None) for _ in range(2))
+        self._progress, self._notice = HelpMarkup(self._act, align="center"), HelpMarkup(self._act)
+        self._table = HelpMarkup(self._act, margin=3, styles=CARD)
+        self._charts = Charts(shell, self._contest)
+        self._top = [
+            pn.Row(self._bar, self._progress, self._stop, sizing_mode="stretch_width", margin=3),
+            self._notice,
+        ]
+        self.header, self.settings = [self._subject], self._form.parts
+        self.main = page_column(*self._top, self._table, self._charts.layout)
+        self._pair.listeners.append(self.show)
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self._contest.comparison
+
+    def open(self, source: Source, runs: Sequence[tuple[str, Settings]]) -> None:
+        """Turn to this page, and compare the named settings on the model of `source`."""
+        self._pending = Comparison(source, tuple(Contender(*run) for run in runs))
+        self._own_model = self._own_contenders = True
+        self._shell.open("Compare")
+        self.enter()
+
+    def enter(self) -> None:
+        if not self._own_model and (self._explored.run is not self._followed or not self._asked):
+            self._start(self._following())
+        elif self._pending is not None:
+            self._start(self._pending)
+
+    def leave(self) -> None:
+        self._pending = self._asked if self._contest.busy else self._pending
+        self._contest.stop()
+
+    def show(self) -> None:
+        contest = self._contest
+        with pn.io.hold(self._shell.document):
+            if self._side_by_side:
+                self._sides.show()
+            else:
+                self._table.html = table_html(contest)
+                self._charts.show()
+            self._subject.html, self._bar.html = subject_html(contest), self._bar_html()
+            self._progress.html = tag("div", progress_html(contest), class_="controls progress")
+            cancel = button("Cancel", "cancel") if contest.busy else ""
+            self._stop.html = tag("div", cancel, class_="controls")
+            self._notice.html = self._notice_html()
+            if contest.comparison is not None:
+                self._fill(min(self._form.rank, len(contest.outcomes) - 1), contest.comparison)
+
+    @cached_property
+    def _sides(self) -> Sides:
+        return Sides(self._shell, self._contest, self._pair)
+
+    def _following(self) -> Comparison:
+        self._followed = run = self._explored.run
+        if run is None:
+            request = self._examples[0].request
+            source, contenders = request.source, rivals(request.settings, request.own_order)
+        else:
+            source, contenders = partial(given, run.subject), rivals(run.settings)
+        if self._own_contenders and self.comparison is not None:
+            contenders = tuple(contender.portable() for contender in self.comparison.contenders)
+        return Comparison(source, contenders)
+
+    def _start(self, comparison: Comparison) -> None:
+        self._asked, self._pending = comparison, None
+        self._contest.start(comparison)
+
+    def _fill(self, rank: int, comparison: Comparison) -> None:
+        if (rank, contender := comparison.contenders[rank]) != (self._form.rank, self._filled):
+            self._filled = contender
+            self._form.fill(rank, contender, comparison.source)
+
+    def _act(self, action: str, value: str) -> None:
+        try:
+            self._obey(action, value)
+        except InputError as error:
+            self._pair.notice = Notice(str(error), is_error=True)
+        self.show()
+
+    def _obey(self, action: str, value: str) -> None:
+        match action:
+            case "view":
+                self._side_by_side = value == "sides"
+                plots = [self._table, self._charts.layout]
+                self.show()
+                body = [self._sides.layout] if self._side_by_side else plots
+                self.main.objects = [*self._top, *body]
+            case "fork":
+                self._pair.to_fork()
+            case "cancel":
+                self._contest.stop()
+            case "dismiss":
+                self._pair.notice = None
+            case "model":
+                self._form.turn_to(model=True)
+                self._shell.open_settings()
+            case "follow":
+                self._own_model = False
+                self._start(self._following())
+            case _ if (comparison := self.comparison or self._asked) is not None:
+                self._change(comparison, action, value)
+
+    def _change(self, comparison: Comparison, action: str, value: str) -> None:
+        contenders = list(comparison.contenders)
+        match action:
+            case "resume":
+                self._start(comparison)
+                return
+            case "use model":
+                anywhere = tuple(contender.portable() for contender in contenders)
+                self._start(Comparison(self._form.source(), anywhere))
+                self._own_model = True
+                return
+            case "edit" if int(value) < len(contenders):
+                self._fill(int(value), comparison)
+                self._form.turn_to(model=False)
+                self._shell.open_settings()
+                return
+            case "remove" if int(value) < len(contenders):
+                del contenders[int(value)]
+            case "save":
+                contenders[self._form.rank] = self._form.contender(comparison.source)
+            case "save new":
+                contenders.append(self._form.contender(comparison.source))
+        self._start(replace(comparison, contenders=tuple(contenders)))
+        self._own_contenders = True
+
+    def _bar_html(self) -> Html:
+        count = len(self._contest.outcomes)
+        if self._side_by_side:
+            rest = [self._sides.fork_html()]
+        else:
+            rest = [
+                button("Change the model", "model"),
+                button("Add a run", "edit", count - 1, enabled=0 < count < len(LETTERS)),
+            ]
+        return tag(
+            "div",
+            button("Plots", "view", "plots", pressed=not self._side_by_side),
+            button("Side by side", "view", "sides", pressed=self._side_by_side, class_="last"),
+            *rest,
+            class_="controls",
+        )
+
+    def _notice_html(self) -> Html:
+        """Side by side, the transport shows it."""
+        if (notice := self._pair.notice) is None or self._side_by_side:
+            return Html()
+        dismiss = button("✕", "dismiss", aria_label="Dismiss")
+        text = tag("span", notice.text, class_="problem")
+        return tag("div", text, dismiss, class_="controls refusal", role="alert")

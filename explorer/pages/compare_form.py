@@ -1,0 +1,74 @@
+"""The Compare page's drawer: the model that all runs share, and the settings of one run."""
+
+from collections.abc import Callable, Sequence
+
+import panel_material_ui as pmui
+
+from explorer.pages import fields
+from explorer.pages.model_form import ModelForm
+from explorer.pages.settings_form import SettingsForm
+from explorer.state.compare import LETTERS, Contender
+from explorer.state.examples import Example
+from explorer.state.sources import Source
+from explorer.views.help_markup import Action
+
+_MODEL, _RUN = "Model", "One run"
+
+
+class CompareForm:
+    """Its buttons call `act` with "use model", "follow", "save" or "save new"."""
+
+    def __init__(self, examples: Sequence[Example], act: Action) -> None:
+        def pressing(action: str) -> Callable[..., None]:
+            return lambda *_: act(action, "")
+
+        def press(label: str, action: str, variant: str = "contained") -> pmui.Button:
+            style = {"sizing_mode": "stretch_width", "margin": (7, 5), "variant": variant}
+            return pmui.Button(label=label, on_click=pressing(action), **style)
+
+        self.rank = 0
+        self._model = ModelForm(examples, pressing("use model"), pressing("use model"))
+        self._settings = SettingsForm()
+        self._name = fields.line("Name", "Leave it blank to use the strategy's")
+        self._save = press("Change A", "save")
+        self._sections = {
+            _MODEL: fields.stack(
+                self._model.layout,
+                press("Compare on this model", "use model"),
+                press("Use Explore's model", "follow", "outlined"),
+            ),
+            _RUN: fields.stack(
+                fields.beside(self._save, press("Add as new", "save new")),
+                self._name,
+                self._settings.layout,
+            ),
+        }
+        self._section = pmui.RadioButtonGroup(
+            options=list(self._sections), size="small", sizing_mode="stretch_width", margin=(7, 5)
+        )
+        self._section.param.watch(self._show_section, "value")
+        self._show_section()
+        self.parts = [self._section, *self._sections.values()]
+
+    def source(self) -> Source:
+        return self._model.source()
+
+    def contender(self, source: Source) -> Contender:
+        request = self._settings.request(source)
+        name = self._name.value.strip() or request.settings.strategy
+        return Contender(name, request.settings, request.own_order)
+
+    def fill(self, rank: int, contender: Contender, source: Source) -> None:
+        self.rank, self._save.label = rank, f"Change {LETTERS[rank]}"
+        request = contender.request(source)
+        if not isinstance(order := request.settings.order, str) and request.own_order is None:
+            request = Contender("", request.settings, " ".join(map(str, order))).request(source)
+        self._settings.fill(request)
+        self._name.value = "" if contender.name == contender.settings.strategy else contender.name
+
+    def turn_to(self, *, model: bool) -> None:
+        self._section.value = _MODEL if model else _RUN
+
+    def _show_section(self, *_: object) -> None:
+        for name, section in self._sections.items():
+            section.visible = name == self._section.value

@@ -1,0 +1,79 @@
+"""Two of a comparison's runs, side by side."""
+
+import panel as pn
+
+from explorer.pages.presentation_stage import Stage, plain_transport, share
+from explorer.pages.shell import Shell
+from explorer.state.compare import LETTERS, Contest
+from explorer.state.compare_pair import Pair
+from explorer.views.help_markup import HelpMarkup, button
+from explorer.views.tags import Html, aside, join, tag
+from explorer.views.words import counted, shorten
+
+_VIEWS = (("model", "join graph"), ("scopes", "candidates"))
+_LARGE_VIEWS = (("model", "candidates"),)
+_SIDES = ("left", "right")
+
+
+class Sides:
+    def __init__(self, shell: Shell, contest: Contest, pair: Pair) -> None:
+        self._shell, self._contest, self._pair = shell, contest, pair
+        self._ranks = [0, 1]
+        self._transport, self._waiting = plain_transport(pair), HelpMarkup(margin=(0, 6))
+        self._choosers = [HelpMarkup(self._choose, margin=3) for _ in _SIDES]
+        self._stages = [Stage(side, shell, pair.select, pair.seek) for side in _SIDES]
+        halves = (
+            share(1, pn.Column(chooser, stage.layout, sizing_mode="stretch_both"))
+            for chooser, stage in zip(self._choosers, self._stages, strict=True)
+        )
+        both = share(1, pn.Row(*halves, sizing_mode="stretch_both", styles={"gap": "10px"}))
+        self.layout = share(
+            1, pn.Column(self._transport, both, self._waiting, sizing_mode="stretch_both")
+        )
+
+    def show(self) -> None:
+        outcomes = self._contest.outcomes
+        if max(self._ranks) >= len(outcomes):
+            self._ranks = [0, 1]
+        chosen = [outcomes[rank] for rank in self._ranks] if outcomes else []
+        left, right = [o.run if o.finished or o.error else None for o in chosen] or (None, None)
+        self._pair.pair(left, right)
+        self._transport.refresh()
+        frames = self._pair.frames
+        self._waiting.html = "" if frames else aside("Both runs must finish before they can step.")
+        for side, (chooser, stage) in enumerate(zip(self._choosers, self._stages, strict=True)):
+            chooser.html = self._chooser_html(side)
+            stage.layout.visible = frames is not None
+            if frames is not None:
+                stage.arrange(_LARGE_VIEWS if self._shell.presenting else _VIEWS)
+                stage.show(frames[side])
+
+    def fork_html(self) -> Html:
+        """The button that jumps to the first different choice, and how late that comes."""
+        if (alignment := self._pair.alignment) is None:
+            return Html()
+        same = counted(alignment.agreed, "move")
+        if alignment.fork is None:
+            return tag("span", f"No choice differs in these runs' {same}.", class_="fork")
+        jump = button("First different choice", "fork", pressed=self._pair.at_fork, key="d")
+        when = f"after {same} alike" if alignment.agreed else "at the first move"
+        return join([jump, tag("span", when, class_="fork muted")])
+
+    def _chooser_html(self, side: int) -> Html:
+        outcomes = self._contest.outcomes
+        room = int(60 / self._shell.zoom / max(len(outcomes), 1)) - 3
+        choices = (
+            button(
+                f"{LETTERS[rank]} {shorten(outcome.contender.name, room)}",
+                _SIDES[side],
+                rank,
+                pressed=rank == self._ranks[side],
+                title=outcome.contender.name,
+            )
+            for rank, outcome in enumerate(outcomes)
+        )
+        return tag("div", *choices, class_="controls", role="group", aria_label=_SIDES[side])
+
+    def _choose(self, side: str, rank: str) -> None:
+        self._ranks[_SIDES.index(side)] = int(rank)
+        self._pair.changed()

@@ -1,0 +1,73 @@
+"""The Lessons page: a text that drives the real views."""
+
+from pathlib import Path
+
+import panel as pn
+
+from explorer.pages.presentation_stage import Stage, card, page_column, plain_transport, share
+from explorer.pages.shell import Shell
+from explorer.state.lesson_course import Course
+from explorer.state.lesson_file import load_lessons
+from explorer.state.visit import Visit
+from explorer.views.help_markup import HelpMarkup
+from explorer.views.lesson_panel import contents_html, lesson_html
+from explorer.views.lesson_text import check_lesson
+
+
+class Lessons:
+    """The files are read for each visitor, so a reload shows a teacher's edit."""
+
+    header = settings = ()
+
+    def __init__(self, shell: Shell, folder: Path | None) -> None:
+        self._shell, self._listing = shell, True
+        self._visit = visit = Visit(shell.document.add_next_tick_callback)
+        self._course = Course(visit, load_lessons(folder), check_lesson)
+        self._panel = HelpMarkup(self._act, sizing_mode="stretch_both")
+        self._transport = plain_transport(visit)
+        # The transport leaves the page during a question, and its keys with it.
+        self._controls = pn.Column(sizing_mode="stretch_width")
+        self._stage = Stage("lesson", shell, visit.select, self._seek)
+        self._views = pn.Column(self._controls, self._stage.layout, sizing_mode="stretch_both")
+        self._text = card(self._panel)
+        both = pn.Row(self._text, share(2, self._views), sizing_mode="stretch_both")
+        self.main = page_column(share(1, both))
+        visit.listeners.append(self.show)
+
+    def enter(self) -> None:
+        if self._course.slide is None:
+            self._course.begin(self._course.rank)
+
+    def leave(self) -> None:
+        self._course.stop()
+
+    def show(self) -> None:
+        course, frame = self._course, self._visit.frame
+        with pn.io.hold(self._shell.document):
+            share(self._shell.zoom * 0.9, self._text)
+            self._panel.html = contents_html(course) if self._listing else lesson_html(course)
+            self._stage.layout.visible = course.error is None and frame is not None
+            stepping = self._stage.layout.visible and not course.asking
+            if stepping != bool(self._controls.objects):
+                self._controls.objects = [self._transport] if stepping else []
+            if course.slide is not None and frame is not None:
+                self._transport.refresh()
+                self._stage.arrange(course.slide.views)
+                self._stage.show(frame)
+
+    def _seek(self, index: int) -> None:
+        if not self._course.asking:
+            self._visit.seek(index)
+
+    def _act(self, action: str, value: str) -> None:
+        match action:
+            case "contents":
+                self._listing = True
+                self.show()
+            case "lesson":
+                self._listing = False
+                self._course.begin(int(value))
+            case "page":
+                self._course.turn(int(value))
+            case "predict":
+                self._course.predict(int(value))

@@ -1,0 +1,169 @@
+"""What is being compared, and the results so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from engine.errors import InputError
+from engine.run.settings import Settings
+from explorer.state.compare_job import (
+    Busy,
+    Entry,
+    Item,
+    Refused,
+    Solved,
+    Swept,
+    Timed,
+    compute_comparison,
+)
+from explorer.state.jobs import WORKERS, Begun
+from explorer.state.request import Request
+from explorer.state.run import Run
+from explorer.state.sources import Source, Subject
+from explorer.state.visit import Notice, Visit
+from explorer.state.workers import Ended, Job
+
+# Each contender goes by one of these, in the table and on its curves.
+LETTERS = "ABCDEF"
+_RIVALS = ("mi", "scope", "merge-score")
+
+
+@dataclass(frozen=True)
+class Contender:
+    """`own_order` is typed text, as in a `Request`."""
+
+    name: str
+    settings: Settings
+    own_order: str | None = None
+
+    def request(self, source: Source) -> Request:
+        return Request(source, self.settings, self.own_order)
+
+    def portable(self) -> "Contender":
+        """Without the settings that name one model's variables, so that it suits any other."""
+        order = self.settings.order if isinstance(self.settings.order, str) else Settings.order
+        anywhere = replace(self.settings, order=order, assignment=None, clamp=(), moves=())
+        return Contender(self.name, anywhere)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """All that decides the page's results."""
+
+    source: Source
+    contenders: tuple[Contender, ...]
+
+    def __post_init__(self) -> None:
+        if not 2 <= len(self.contenders) <= len(LETTERS):
+            raise InputError(f"A comparison takes from 2 to {len(LETTERS)} runs.")
+
+
+def rivals(settings: Settings, own_order: str | None = None) -> tuple[Contender, ...]:
+    """`settings`, and the same under two other strategies."""
+    others = [name for name in _RIVALS if name != settings.strategy][:2]
+    first = Contender(settings.strategy + " with your moves" * bool(settings.moves), settings)
+    rest = (Contender(name, replace(settings, strategy=name, moves=())) for name in others)
+    return tuple(replace(contender, own_order=own_order) for contender in (first, *rest))
+
+
+@dataclass(eq=False)
+class Outcome:
+    """`seconds[i]` is the time up to step i, and `gaps` holds the final gap by i-bound."""
+
+    contender: Contender
+    run: Run | None = None
+    seconds: list[float] = field(default_factory=list)
+    gaps: dict[int, float] = field(default_factory=dict)
+    error: str | None = None
+    sweep_end: Refused | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.run is not None and self.run.finished
+
+
+class Contest:
+    """A comparison as it is computed. `visit` runs the work, and tells its listeners of changes.
+
+    A new comparison replaces the present one once its model is read, so a refused model changes
+    nothing. On the same source it keeps all that is finished.
+    """
+
+    def __init__(self, visit: Visit) -> None:
+        self.comparison: Comparison | None = None
+        self.subject: Subject | None = None
+        self.outcomes: list[Outcome] = []
+        self.solved: Solved | None = None
+        self.busy: Busy | None = None
+        self.complete = False
+        self._visit = visit
+        self._job: Job | None = None
+
+    def start(self, comparison: Comparison) -> None:
+        self.stop()
+        same = self.comparison is not None and self.comparison.source is comparison.source
+        kept = {o.contender: o for o in self.outcomes if same and o.finished}
+        outcomes = [kept.pop(c, None) or Outcome(c) for c in comparison.contenders]
+        entries = [
+            Entry(o.contender.request(comparison.source), o.finished, dict(o.gaps))
+            for o in outcomes
+        ]
+        solved = self.solved if same else None
+        work = partial(compute_comparison, comparison.source, entries, solved is not None)
+        take = partial(self._take, comparison, outcomes, solved)
+        self.busy = Busy("once a worker is free" if WORKERS.full else "the model", 0.0)
+        self._job = self._visit.submit(WORKERS, work, take)
+        self._visit.tell(None)
+
+    def stop(self) -> None:
+        if self._job is not None:
+            self._job.cancel()
+        self._job = self.busy = None
+
+    def _take(
+        self,
+        comparison: Comparison,
+        outcomes: Sequence[Outcome],
+        solved: Solved | None,
+        job: Job,
+        item: Item | Ended,
+    ) -> None:
+        match item:
+            case Subject():
+                self.comparison, self.subject, self.complete = comparison, item, False
+                self.outcomes, self.solved = list(outcomes), solved
+            case Timed(rank, step, seconds):
+                outcome = outcomes[rank]
+                if isinstance(step, Begun):
+                    outcome.run = Run(step)
+                    self._share_exact()
+                elif outcome.run is not None:
+                    outcome.run.extend([step])
+                outcome.seconds.append(seconds)
+            case Swept(rank, ibound, gap):
+                outcomes[rank].gaps[ibound] = gap
+            case Refused(rank, error, None):
+                outcomes[rank].error = error
+            case Refused(rank):
+                outcomes[rank].sweep_end = item
+            case Solved():
+                self.solved = item
+                self._share_exact()
+            case Busy():
+                self.busy = item
+            case Ended(error):
+                self._job = self.busy = None
+                if error is None:
+                    self.complete = True
+                else:
+                    self._visit.notice = Notice(error, is_error=True)
+
+    def _share_exact(self) -> None:
+        for run in (outcome.run for outcome in self.outcomes):
+            if run is not None and self.solved is not None:
+                run.exact, run.no_exact = self.solved.exact, self.solved.no_exact
+
+
+def given(subject: Subject) -> Subject:
+    """With `partial`, the source of a model that is already read."""
+    return subject

@@ -1,0 +1,117 @@
+"""Where a visitor is in the lessons: the lesson, its runs, the slide and their prediction."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from engine.errors import InputError
+from engine.run.steps import Step
+from explorer.state.compare_job import Solved, solve_exactly
+from explorer.state.frame import Selection
+from explorer.state.jobs import WORKERS, Begun, compute_run
+from explorer.state.lesson_file import Broken, Lesson, Slide, located
+from explorer.state.lesson_places import find_place
+from explorer.state.request import Request
+from explorer.state.run import Run
+from explorer.state.visit import Visit
+from explorer.state.workers import Ended, Job
+
+Computed = tuple[str, Begun | Step | Solved]
+
+
+def compute_lesson(requests: dict[str, Request]) -> Iterator[Computed]:
+    for name, request in requests.items():
+        with located(f"[runs.{name}]"):
+            for item in compute_run(request):
+                if isinstance(item, Begun):
+                    model = item.subject.model
+                if isinstance(item, Begun | Step):
+                    yield name, item
+        yield name, solve_exactly(model)
+
+
+def gather(runs: dict[str, Run], name: str, item: Begun | Step | Solved) -> None:
+    if isinstance(item, Begun):
+        runs[name] = Run(item)
+    elif isinstance(item, Step):
+        runs[name].extend([item])
+    else:
+        runs[name].exact, runs[name].no_exact = item.exact, item.no_exact
+
+
+class Course:
+    """It moves `visit` to each slide's step, and the visitor may go on from there by themselves.
+
+    A lesson shows once all its runs are computed and `check` has accepted it with them.
+    """
+
+    def __init__(
+        self,
+        visit: Visit,
+        lessons: Sequence[Lesson | Broken],
+        check: Callable[[Lesson, dict[str, Run]], None],
+    ) -> None:
+        self.lessons, self._visit, self._check = lessons, visit, check
+        self.rank = self.page = 0
+        self.runs: dict[str, Run] = {}
+        self.error: str | None = None
+        self.predictions: dict[int, int] = {}
+        self._job: Job | None = None
+
+    @property
+    def lesson(self) -> Lesson | Broken:
+        return self.lessons[self.rank]
+
+    @property
+    def slide(self) -> Slide | None:
+        """None until the lesson is ready."""
+        lesson = self.lesson
+        return lesson.slides[self.page] if self.runs and isinstance(lesson, Lesson) else None
+
+    @property
+    def asking(self) -> bool:
+        return isinstance(self.lesson, Lesson) and self.page == self.lesson.question
+
+    def begin(self, rank: int) -> None:
+        self.stop()
+        self.rank, self.page, self.runs, self.error = rank, 0, {}, None
+        if isinstance(lesson := self.lesson, Broken):
+            self.error = lesson.error
+        else:
+            work = partial(compute_lesson, lesson.runs)
+            self._job = self._visit.submit(WORKERS, work, partial(self._take, lesson, {}))
+        self._visit.changed()
+
+    def stop(self) -> None:
+        if self._job is not None:
+            self._job.cancel()
+
+    def turn(self, page: int) -> None:
+        """The last slide, which reveals the answer, is reached only through `predict`."""
+        if self.runs and isinstance(self.lesson, Lesson):
+            self._show(min(max(page, 0), self.lesson.question))
+
+    def predict(self, choice: int) -> None:
+        if self.runs and self.asking:
+            self.predictions[self.rank] = choice
+            self._show(self.page + 1)
+
+    def _show(self, page: int) -> None:
+        self.page = page
+        assert self.slide is not None
+        self._visit.run = run = self.runs[self.slide.run]
+        self._visit.selection = Selection()
+        self._visit.seek(find_place(run, self.slide.at))
+
+    def _take(self, lesson: Lesson, runs: dict[str, Run], job: Job, item: Computed | Ended) -> None:
+        if not isinstance(item, Ended):
+            gather(runs, *item)
+        elif item.error is not None:
+            self.error = item.error
+        else:
+            try:
+                self._check(lesson, runs)
+            except InputError as error:
+                self.error = str(error)
+            else:
+                self.runs = runs
+                self._show(0)

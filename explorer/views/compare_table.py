@@ -1,0 +1,138 @@
+"""A comparison in words and numbers: its model, its progress, and a row for each run."""
+
+from dataclasses import fields
+
+from engine.run.settings import Settings
+from engine.sizes import format_size
+from explorer.state.compare import LETTERS, Contender, Contest, Outcome
+from explorer.state.compare_job import gap_of
+from explorer.views.glossary import term
+from explorer.views.help_markup import button
+from explorer.views.tags import Html, join, tag
+from explorer.views.words import amount, counted, number
+
+_ALWAYS = ("strategy", "ibound", "tightener", "order")
+_ROUNDS = {"initial_rounds": "T", "move_rounds": "U", "final_rounds": "V"}
+
+
+def badge(rank: int) -> Html:
+    return tag("span", LETTERS[rank], class_="badge")
+
+
+def subject_html(contest: Contest) -> Html:
+    if (subject := contest.subject) is None:
+        return Html()
+    about = f" · {counted(len(subject.model.domains), 'variable')}"
+    exact, why = "computing…" if contest.busy else "not computed", None
+    if (solved := contest.solved) is not None:
+        exact = "not computed" if solved.exact is None else number(solved.exact)
+        why = solved.no_exact
+    return tag(
+        "div",
+        tag("span", tag("b", subject.title), about, class_="about", title=subject.title),
+        tag("span", term("exact", "exact value"), " ", tag("b", exact, title=why), class_="figure"),
+        class_="readout",
+    )
+
+
+def progress_html(contest: Contest) -> Html:
+    if (busy := contest.busy) is None:
+        if contest.complete or contest.comparison is None:
+            return Html()
+        return join([tag("span", "Stopped early.", class_="muted"), button("Resume", "resume")])
+    text = busy.text
+    if busy.rank is not None:
+        run = contest.outcomes[busy.rank].run
+        text = f"{LETTERS[busy.rank]} {text or f'at step {run.last if run else 0:,}'}"
+    return join(
+        [
+            tag("span", f"Computing {text}", class_="muted computing", role="status"),
+            tag("progress", value=f"{busy.done:.3f}"),
+        ]
+    )
+
+
+def table_html(contest: Contest) -> Html:
+    described = [_describe(outcome.contender) for outcome in contest.outcomes]
+    shared = set.intersection(*map(set, described)) if described else set()
+    gaps = [gap_of(o.run.trace[-1]) for o in contest.outcomes if o.run and o.finished]
+    head = tag(
+        "tr",
+        tag("th", "run", class_="name"),
+        tag("th", "settings (differences in bold)", class_="settings"),
+        tag("th", "▲ ", term("lower", "lower bound"), class_="lower"),
+        tag("th", "▼ ", term("upper", "upper bound"), class_="upper"),
+        tag("th", term("gap")),
+        tag("th", term("rounds")),
+        tag("th", "seconds", title="In the engine, without loading its compiled code"),
+        tag("th", term("memory")),
+        tag("th"),
+    )
+    rows = (
+        tag(
+            "tr",
+            tag("td", badge(rank), outcome.contender.name, class_="name"),
+            _settings(words, shared),
+            _numbers(outcome, min(gaps) if len(set(gaps)) > 1 else None),
+            tag(
+                "td",
+                button("Edit", "edit", rank),
+                button("Remove", "remove", rank, enabled=len(described) > 2),
+                class_="actions",
+            ),
+        )
+        for rank, (outcome, words) in enumerate(zip(contest.outcomes, described, strict=True))
+    )
+    return tag("table", tag("thead", head), tag("tbody", *rows), class_="contenders")
+
+
+def _settings(words: list[str], shared: set[str]) -> Html:
+    """What differs comes first, so that a narrow window cuts off only what is shared."""
+    ordered = sorted(words, key=shared.__contains__)
+    parts = (join([word if word in shared else tag("b", word), " · "]) for word in ordered)
+    text = Html(join(parts).removesuffix(" · "))
+    return tag("td", text, class_="settings", title=" · ".join(ordered))
+
+
+def _numbers(outcome: Outcome, least_gap: float | None) -> Html:
+    if outcome.error is not None:
+        return tag("td", outcome.error, colspan=6, class_="problem")
+    if outcome.run is None:
+        return tag("td", "not run yet", colspan=6, class_="muted")
+    step = outcome.run.trace[-1]
+    best = outcome.finished and gap_of(step) == least_gap
+    cells = {
+        "lower": number(step.best_lower),
+        "upper": number(step.best_upper),
+        "gap": amount(gap_of(step)),
+        "rounds": f"{step.rounds:,}" + "+" * (not outcome.finished),
+        "seconds": f"{outcome.seconds[-1]:.3f}",
+        "memory": format_size(step.memory),
+    }
+    return join(
+        tag("td", text, class_="gap best", title="The smallest gap")
+        if best and name == "gap"
+        else tag("td", text, class_=name)
+        for name, text in cells.items()
+    )
+
+
+def _describe(contender: Contender) -> list[str]:
+    """The main settings, and any other that is not at its default."""
+    settings = contender.settings
+    own = contender.own_order is not None or not isinstance(settings.order, str)
+    words = [
+        settings.strategy,
+        "no i-bound" if settings.ibound is None else f"i-bound {settings.ibound}",
+        settings.tightener,
+        f"{'own' if own else settings.order} order",
+    ]
+    for name, letter in _ROUNDS.items():
+        rounds = getattr(settings, name)
+        words.append(f"{letter} {'auto' if rounds is None else rounds}")
+    for field in fields(Settings):
+        value = getattr(settings, field.name)
+        if field.name not in (*_ALWAYS, *_ROUNDS) and value != field.default:
+            label = field.name.replace("_", " ")
+            words.append(f"own {label}" if isinstance(value, tuple) else f"{label} {value}")
+    return words

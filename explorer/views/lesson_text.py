@@ -1,0 +1,119 @@
+"""A lesson's text as HTML, with the runs' own numbers in it. All else in it stays text."""
+
+import math
+import re
+from collections.abc import Callable
+
+from engine.errors import InputError
+from engine.registry import Registry
+from engine.run.steps import Candidate, Kind
+from explorer.state.frame import Frame
+from explorer.state.lesson_file import Lesson, Slide, check_run, located, slide_name
+from explorer.state.lesson_places import find_place
+from explorer.state.run import Run
+from explorer.views.glossary import term
+from explorer.views.tags import Html, join, tag
+from explorer.views.words import amount, move_text, number
+
+# Braces with a comma in them hold a scope, and are left alone.
+_MARKED = re.compile(r"(`[^`]+`|\*\*[^*]+\*\*|\[[^\[\]]+\]|\{[^{},]+\})")
+_VALUE = re.compile(r"(\S+)(?: of (\S+))?(?: at (.+))?")
+_LARGEST_LOG = 700
+
+
+def _exact(frame: Frame) -> float:
+    if frame.run.exact is None:
+        raise InputError(f"There is no exact value. {frame.run.no_exact}")
+    return frame.run.exact
+
+
+def _chosen(frame: Frame) -> Candidate:
+    if frame.step.chosen is None:
+        raise InputError("Only a choice or a move has a chosen candidate.")
+    return frame.step.chosen
+
+
+def _plain(log: float) -> str:
+    return f"{math.exp(log):.4g}" if log < _LARGEST_LOG else f"exp({number(log)})"
+
+
+def _gap(frame: Frame) -> str:
+    step = frame.step
+    return amount(round(step.upper - step.lower, 9) if step.upper > step.lower else 0.0)
+
+
+def _moves(frame: Frame) -> str:
+    return f"{sum(index <= frame.index for index in frame.run.indices[Kind.MOVE]):,}"
+
+
+VALUES: Registry[Callable[[Frame], str]] = Registry(
+    "value",
+    {
+        "lower": lambda frame: number(frame.step.lower),
+        "upper": lambda frame: number(frame.step.upper),
+        "exact": lambda frame: number(_exact(frame)),
+        "gap": _gap,
+        "lower-z": lambda frame: _plain(frame.step.lower),
+        "upper-z": lambda frame: _plain(frame.step.upper),
+        "exact-z": lambda frame: _plain(_exact(frame)),
+        "chosen": lambda frame: move_text(frame, _chosen(frame)),
+        "score": lambda frame: amount(_chosen(frame).score),
+        "ibound": lambda frame: str(frame.run.settings.ibound),
+        "width": lambda frame: str(frame.run.trace.order.width),
+        "regions": lambda frame: f"{len(frame.graph.regions):,}",
+        "entries": lambda frame: f"{frame.step.entries:,}",
+        "rounds": lambda frame: f"{frame.step.rounds:,}",
+        "moves": _moves,
+    },
+)
+
+
+def paragraphs(text: str, slide: Slide, runs: dict[str, Run]) -> Html:
+    blocks = (block.strip() for block in re.split(r"\n\s*\n", text))
+    return join(
+        tag("p", tag("code", block[1:-1], class_="alone"))
+        if re.fullmatch(r"`[^`]+`", block)
+        else tag("p", inline(block, slide, runs))
+        for block in blocks
+        if block
+    )
+
+
+def inline(text: str, slide: Slide, runs: dict[str, Run], terms: bool = True) -> Html:
+    """Without `terms`, they are not buttons, so that the text can go on one."""
+    parts = _MARKED.split(" ".join(text.split()))
+    for index, marked in list(enumerate(parts))[1::2]:
+        inside = marked[1:-1]
+        match marked[0]:
+            case "`":
+                parts[index] = tag("code", inside)
+            case "*":
+                parts[index] = tag("b", inline(inside[1:-1], slide, runs, terms))
+            case "[":
+                shown, _, name = inside.partition("|")
+                linked = term(shown, name or None)
+                parts[index] = linked if terms else shown
+            case _:
+                parts[index] = _value(inside, slide, runs)
+    return join(parts)
+
+
+def check_lesson(lesson: Lesson, runs: dict[str, Run]) -> None:
+    """Refuse a lesson that names a place, a value or a term that does not exist."""
+    for index, slide in enumerate(lesson.slides):
+        with located(slide_name(index, len(lesson.slides))):
+            find_place(runs[slide.run], slide.at)
+            for text in (slide.text, *(lesson.choices if index == lesson.question else ())):
+                paragraphs(text, slide, runs)
+
+
+def _value(text: str, slide: Slide, runs: dict[str, Run]) -> Html:
+    if (found := _VALUE.fullmatch(text.strip())) is None:
+        raise InputError(f"{{{text}}} is no value. Write {{gap}} or {{gap of RUN at PLACE}}.")
+    name, run, at = found.groups()
+    check_run(run := run or slide.run, runs)
+    frame = Frame(runs[run], find_place(runs[run], at or slide.at))
+    side = name.removesuffix("-z")
+    return tag(
+        "span", VALUES[name](frame), class_="value" + f" {side}" * (side in ("lower", "upper"))
+    )
