@@ -95,7 +95,8 @@ class Board:
     def _text(
         self, on_select: Callable[[Selection], None], write: Callable[[Frame], Html], **params: Any
     ) -> Markup:
-        markup = Markup(on_select, on_act=self._on_act, **params)
+        markup = Markup(on_select, **params)
+        markup.on_act(self._on_act)
         self._texts[markup] = write
         return markup
 

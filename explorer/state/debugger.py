@@ -49,7 +49,9 @@ class Debugger:
         if (frame := self._visit.frame) is None:
             return None
         frame = replace(frame, lens=self.lens, runs=tuple(self._visit.runs), reading=self._reading)
-        fresh = self._reading is not None and self._reading.question == _question(frame, self.lens)
+        fresh = self._reading is not None and self._reading.question == question_for(
+            frame, self.lens
+        )
         return replace(frame, stale=not fresh, reviewing=self._reviewing is not None)
 
     def select(self, selection: Selection) -> None:
@@ -126,7 +128,7 @@ class Debugger:
 
     def _ask(self, frame: Frame) -> None:
         """What the open tabs lack, or else the gains of the candidates on show."""
-        run, offer, question = frame.run, frame.offer, _question(frame, self.lens)
+        run, offer, question = frame.run, frame.offer, question_for(frame, self.lens)
         work: Work
         if frame.stale and question not in (self._asked, Question(frame.index, self.lens.side)):
             self._asked, work = question, partial(compute_reading, run.recording, question)
@@ -154,7 +156,8 @@ class Debugger:
                     self._visit.notice = Notice(error, is_error=True)
 
 
-def _question(frame: Frame, lens: Lens) -> Question:
+def question_for(frame: Frame, lens: Lens) -> Question:
+    """What the open tabs need from the tables."""
     settings, opened = frame.run.settings, frame.opened
     return Question(
         frame.index,

@@ -1,5 +1,6 @@
 """What one visitor is looking at: runs of one model, a step of one, and the work under way."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -156,17 +157,20 @@ class Visit:
 
     def submit(self, pool: Pool, work: Work, take: Callable[[Job, Any], None]) -> Job:
         """Run `work` until the visit closes, and hand its items to `take` on our own thread."""
+        # Posted calls may run out of order, so the items wait in a queue of their own.
+        waiting: deque[Any] = deque()
 
-        def receive(items: list[Any]) -> None:
-            if not job.cancelled.is_set():
-                for item in items:
-                    take(job, item)
+        def receive() -> None:
+            if waiting and not job.cancelled.is_set():
+                while waiting:
+                    take(job, waiting.popleft())
                 if self._landing is not None and self.run is not None:
                     self.index = self._landing(self.run)
                 self.changed()
 
         def deliver(items: list[Any]) -> None:
-            self._post(partial(receive, items))
+            waiting.extend(items)
+            self._post(receive)
 
         job = pool.submit(work, deliver)
         self._jobs.add(job)

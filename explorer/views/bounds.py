@@ -107,7 +107,7 @@ class BoundsPlot:
             )
             for side, marker in _MARKERS.items()
         }
-        self._heads["error"] = regrets
+        self._heads["regret"] = regrets
         regrets.glyph.line_color = None
         tips = [("round", "@round"), ("upper", "@upper{0.000}"), ("lower", "@lower{0.000}")]
         plot.add_tools(

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from engine.bounds.side import Side
 from engine.insight.reviews import ADVISER, fits
 from engine.run.gains import GAIN_ROUNDS
 from engine.run.steps import Candidate, Obstacle, Step
 from engine.strategies.registry import STRATEGIES
 from explorer.state.frame import Frame, Offer, Selection
 from explorer.views.controls import button, does
+from explorer.views.grids import scope_label
 from explorer.views.tags import Html, aside, classes, heading, join, selects, tag
-from explorer.views.words import amount, counted, move_text, number, obstacle_text
+from explorer.views.words import amount, counted, move_parts, move_text, number, obstacle_text
 
 
 def candidates_html(frame: Frame) -> Html:
@@ -23,11 +23,12 @@ def candidates_html(frame: Frame) -> Html:
         rows = (write(frame, rank, share) for rank, share in enumerate(shares(offer)))
         head = "" if frame.lens is None else _head(frame)
         style = classes(candidates=True, measured=frame.lens)
-        body = [tag("table", head, tag("tbody", *rows), class_=style), aside(_footnote(frame))]
+        table = tag("table", head, tag("tbody", *rows), class_=style)
+        parts = [tag("div", table, class_="body"), tag("p", _footnote(frame), class_="footnote")]
     else:
-        body = [aside(_why_none(frame))]
+        parts = [tag("div", aside(_why_none(frame)), class_="body")]
     title = "Your move" if frame.advised else "Candidates"
-    return join([heading(title, axis), tag("div", *body, class_="body")])
+    return join([heading(title, axis), *parts])
 
 
 def shares(step: Step | Offer) -> list[float]:
@@ -62,7 +63,9 @@ def _footnote(frame: Frame) -> str:
         notes.append(f"The batch also moves in {counted(len(step.others), 'other bucket')}.")
     if offer.review and offer.review.regret and (best := offer.review.best):
         regret = f"Regret {amount(offer.review.regret)}"
-        more = f": {move_text(frame, best)} gains that much more. "
+        place = f"candidate {offer.candidates.index(best) + 1}"
+        better = place if best.move.variable is None else move_text(frame, best)
+        more = f": {better} gains that much more. "
         return join([tag("b", regret, class_="regret"), more, " ".join(notes)])
     return " ".join(notes)
 
@@ -89,7 +92,7 @@ def _head(frame: Frame) -> Html:
             tag("th", "score"),
             tag("th", "true MI", title="From exact elimination") if _has_truth(frame) else "",
             *(
-                tag("th", f"gain {'▲' if side is Side.LOWER else '▼'}", class_=side, title=tip)
+                tag("th", f"{side} gain", class_=side, title=tip)
                 for side in frame.run.settings.sides
             ),
             tag("th"),
@@ -130,11 +133,15 @@ def _measures(frame: Frame, rank: int) -> Iterator[Html]:
         mi = review.true_mi[rank]
         yield tag("td", "–" if mi is None else number(mi), class_="true")
     gain = review and review.gains[rank]
-    best = review and review.best == review.candidates[rank] and (review.regret or frame.advised)
+    best = review is not None and review.best == review.candidates[rank]
     for side in frame.run.settings.sides:
         value = getattr(gain, side, None)
         text = number(value) if value is not None else "–" if review else "…"
-        yield tag("td", text, class_=classes(gain=True, best=best))
+        yield tag(
+            "td",
+            text,
+            class_=classes(gain=True, best=best, regret=best and review and review.regret),
+        )
 
 
 def _score(candidate: Candidate) -> str:
@@ -158,9 +165,13 @@ def _named_row(frame: Frame, candidate: Candidate, cells: Sequence[Html]) -> Htm
         or frame.selection.region in move.regions
     )
     name = move_text(frame, candidate)
+    lines = [name]
+    if frame.lens is not None and move.variable is None:
+        scopes = move_parts(frame, move)
+        lines = [tag("div", "+ " * bool(k), scope_label(frame, s)) for k, s in enumerate(scopes)]
     return tag(
         "tr",
-        tag("td", name, class_="name", title=name),
+        tag("td", *lines, class_="name", title=name),
         *cells,
         class_=classes(chosen=chosen, blocked=candidate.obstacle and not chosen, selected=selected),
         # Selecting a suggested variable would turn to its own bucket's suggestions.

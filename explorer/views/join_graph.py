@@ -31,6 +31,7 @@ from explorer.views.words import counted, number, scope_text, shorten
 _LANES = 3
 _GUTTER = 22
 _BARS = 60
+_CLEAR = "#00000000"
 
 
 def join_graph_heading(frame: Frame) -> Html:
@@ -202,14 +203,19 @@ class _Drawing:
             stroke, width = palette.current, 1.6
         elif frame.graph.position[region.bucket] < frame.settled:
             fill, stroke, ink = palette.tint(palette.faint, 0.45), palette.faint, palette.muted
+        # Bars are lines, which lie under the boxes.
+        barred = self.flow is not Flow.SCOPES and region.id in self.messages and not absorbed
+        fill = _CLEAR if barred else fill
         if frame.is_selected(region):
-            halo = palette.selected
-            scene.boxes.append(Box(x, y, self.width + 7, self.height + 7, halo, halo))
+            halo = _CLEAR if barred else palette.selected
+            scene.boxes.append(
+                Box(x, y, self.width + 4, self.height + 4, halo, palette.selected, 4)
+            )
         scene.boxes.append(Box(x, y, self.width, self.height, fill, stroke, width, dash))
         names = [frame.names[v] for v in region.scope]
         text = box_label(names, max(characters(self.width - 2, self.font), 4))
         more, lift = "", 0.0
-        if self.flow is not Flow.SCOPES and region.id in self.messages and not absorbed:
+        if barred:
             text, lift = text.split("\n")[0] + "…" * ("\n" in text), 0.24 * self.height
             more = self._bars(region, x, y)
         scene.labels.append(
@@ -247,9 +253,7 @@ class _Drawing:
         for rank, share in enumerate(heights / (heights.max() or 1.0)):
             height = 0.6 + share * 0.36 * self.height
             at = left + rank * pitch
-            self.scene.boxes.append(
-                Box(at, floor - height / 2, 0.75 * pitch, height, colour, colour, 0)
-            )
+            self.scene.path([(at, floor), (at, floor - height)], colour, 0.75 * pitch)
         cut = self.frame.graph.size(region.scope[1:]) > len(values)
         return f"\n{self.flow} message: {', '.join([*map(number, values), *['…'] * cut])}"
 

@@ -40,12 +40,18 @@ def marginals_html(frame: Frame, reading: Reading) -> Html | None:
         )
         for v, state in shown
     )
-    rows = [
-        number_row(f"{side} bound", (beliefs[v][state] for v, state in shown), side)
-        for side, beliefs in estimates.items()
-    ]
+    # By row: its title, its style, and its probabilities.
+    series = [(f"{s} bound", str(s), [p[v][x] for v, x in shown]) for s, p in estimates.items()]
     if truth:
-        rows.append(number_row("exact", (truth[v][state] for v, state in shown), "true total"))
+        series.append(("exact", "true", [truth[v][state] for v, state in shown]))
+    bars = (
+        tag("div", *(tag("i", class_=s, style=f"height: {p[k]:.1%}") for _, s, p in series))
+        for k in range(len(shown))
+    )
+    rows = [
+        tag("tr", tag("th"), *(tag("td", bar) for bar in bars), class_="bars"),
+        *(number_row(title, values, style) for title, style, values in series),
+    ]
     head = tag("tr", tag("th", "probability"), *heads, class_="labels")
     return join(
         [tag("p", about), tag("div", grid(head, *rows, style="marginals"), class_="scroll")]

@@ -17,15 +17,14 @@ class Markup(JSComponent):
     _esm = "markup.js"
     _stylesheets: ClassVar = ["markup.css"]
 
-    def __init__(
-        self,
-        on_select: Callable[[Selection], None] | None = None,
-        *,
-        on_act: Callable[[str, str], None] | None = None,
-        **params: Any,
-    ) -> None:
+    def __init__(self, on_select: Callable[[Selection], None] | None = None, **params: Any) -> None:
         super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
-        self._on_select, self._on_act = on_select, on_act
+        self._on_select = on_select
+        self._on_act: Callable[[str, str], None] | None = None
+
+    def on_act(self, callback: Callable[[str, str], None] | None) -> None:
+        """Report the action and the value of each tab or button that is clicked."""
+        self._on_act = callback
 
     def _handle_msg(self, data: dict[str, str]) -> None:
         if "do" in data:

@@ -51,6 +51,8 @@ class _Drawing:
         self.frame, self.size, self.palette, self.scene = frame, size, palette, Scene()
         self.window: Window = model_window(frame, size)
         self.settled, scored = frame.settled, frame.offer
+        advice = scored.candidates if frame.advised else ()
+        self.current = advice[0].move.bucket if advice else frame.current
         self.slack, self.clamp = slack_shares(frame), dict(frame.run.settings.clamp)
         self.most_slack = max(self.slack.values(), default=1.0)
         if shows_slack(frame):
@@ -123,9 +125,9 @@ class _Drawing:
             if v in self.slack:
                 fill = self._slack_colour(self.slack[v] / self.most_slack)
                 tip.append(slack_tip(frame, v, self.slack[v]))
-            if v == frame.current:
+            if v == self.current:
                 stroke, width = palette.current, 3
-        elif v == frame.current:
+        elif v == self.current:
             fill, stroke, ink, width = palette.current, palette.current, palette.paper, 3
         elif v in self.candidates:
             candidate, share = self.candidates[v]
@@ -146,7 +148,7 @@ class _Drawing:
         dash = "3 2" if pieces > 1 else "solid"
         scene.marks.append(Mark(x, y, diameter, fill, stroke, width, dash, shape))
         name = shorten(frame.names[v], characters(diameter + 1, self.font))
-        style = "bold" if v == frame.current or v in self.chosen else "normal"
+        style = "bold" if v == self.current or v in self.chosen else "normal"
         if self.slack.get(v, 0) >= 0.005 and diameter >= 2.4 * self.font:
             small = 0.82 * self.font
             scene.labels += (
@@ -193,7 +195,7 @@ class _Drawing:
             scene.boxes.append(Box(x, y, across, down, "#00000000", palette.ink, 1.3))
         dots = dict.fromkeys(self.candidates, palette.chosen)
         dots |= dict.fromkeys(frame.selected_variables, palette.selected)
-        dots |= {} if frame.current is None else {frame.current: palette.current}
+        dots |= {} if self.current is None else {self.current: palette.current}
         scene.marks += (
             Mark(at[v, 0], at[v, 1], 6, colour, palette.paper, 0.6) for v, colour in dots.items()
         )

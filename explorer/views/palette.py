@@ -20,6 +20,7 @@ class Palette:
     attractive: str
     repulsive: str
     error: str
+    regret: str
 
     def tint(self, colour: str, share: float) -> str:
         """An opaque mix of `share` of `colour` with the paper."""
@@ -50,6 +51,7 @@ LIGHT = Palette(
     attractive="#5d8fae",
     repulsive="#cf9136",
     error="#b3261e",
+    regret="#c2185b",
 )
 DARK = Palette(
     page="#10141a",
@@ -66,4 +68,5 @@ DARK = Palette(
     attractive="#6396b8",
     repulsive="#c9994d",
     error="#ff8a80",
+    regret="#ff8fab",
 )

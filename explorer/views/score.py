@@ -23,7 +23,8 @@ def score_html(frame: Frame, reading: Reading) -> Html | None:
         )
         return join([tag("p", name, about), _merger(frame, reading.score)])
     about = (
-        f": the {reading.score_side} bound's belief about it and the bucket's variable. "
+        f": the {reading.score_side} bound's joint belief in the bucket's variable and each that "
+        "this move ties to it. "
         "MI = Σ p(x, y) · ln(p(x, y) / (p(x) · p(y)))."
     )
     tables = (table for joint in reading.score for table in _joint(frame, joint))
@@ -43,7 +44,7 @@ def _merger(frame: Frame, merger: Merger) -> Html:
 
 
 def _joint(frame: Frame, joint: Joint) -> list[Html]:
-    source = f"Belief of {scope_text(frame, joint.region.scope)}"
+    source = f"From {scope_text(frame, joint.region.scope, 5)}"
     tables = [_pair_table(frame, joint, source, joint.belief, joint.information, "estimated")]
     if joint.true is not None and joint.true_information is not None:
         tables.append(

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable
 
+from engine.model.model import Scope
 from engine.run.steps import Candidate, Obstacle
+from engine.structure.moves import Move
 from explorer.state.frame import Frame
 
 
@@ -45,9 +47,13 @@ def move_text(frame: Frame, candidate: Candidate) -> str:
     move = candidate.move
     if move.variable is not None:
         return frame.names[move.variable]
-    if move.regions:
-        return " + ".join(scope_text(frame, frame.run.regions[r].scope) for r in move.regions)
-    return " ".join(scope_text(frame, scope) for scope in move.scopes)
+    between = " + " if move.regions else " "
+    return between.join(scope_text(frame, scope) for scope in move_parts(frame, move))
+
+
+def move_parts(frame: Frame, move: Move) -> list[Scope]:
+    """The scopes of the regions that a move joins, or else its own."""
+    return [frame.run.regions[r].scope for r in move.regions] or list(move.scopes)
 
 
 def score_text(frame: Frame, candidate: Candidate) -> str:

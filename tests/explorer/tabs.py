@@ -1,11 +1,14 @@
 """A browser tab on the app, with the things that a visitor does in it."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Locator, Page, expect
+
+from explorer.views.words import number
 
 _MODEL = "Bokeh.documents[0].get_model_by_name(name)"
 
@@ -43,6 +46,20 @@ class Tab:
     def upload(self, path: Path, kind: str = "model") -> None:
         self.button("Upload").click()
         self.find(f".{kind}-file input[type=file]").set_input_files(path)
+
+    def choose(self, menu: str, option: str) -> None:
+        self.page.get_by_role("combobox", name=menu).click()
+        options = self.find("li[role=menuitem]")
+        options.get_by_text(option, exact=True).click()
+        expect(options).to_have_count(0)
+
+    def act(self, action: str, value: object = "") -> None:
+        """Click one of the debugger's tabs or buttons."""
+        self.find(f"[data-do={action}][data-value='{value}']").first.click()
+
+    def shows(self, selector: str, values: Iterable[float], decimals: int = 3) -> None:
+        """Wait until the elements hold these numbers, as the page prints them."""
+        expect(self.find(selector)).to_have_text([number(value, decimals) for value in values])
 
     def finished(self, title: str) -> None:
         """Wait until the run whose description holds `title` and its exact value are computed."""

@@ -1,0 +1,211 @@
+"""Debugging a strategy in Chromium, against the engine's own numbers."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from engine import Kind, Side, Trace, exact, run_steps
+from engine.bounds.exact import pair_marginals
+from engine.insight.inspector import Inspector
+from engine.insight.slack import bucket_slacks
+from engine.run.gains import Trials
+from engine.run.settings import Settings
+from engine.strategies.mi import joint_belief, mutual_information
+from engine.structure.moves import joining
+from explorer.state.examples import EXAMPLES
+from explorer.state.run import Run
+from explorer.views.palette import LIGHT
+from explorer.views.words import amount, number
+from tests.explorer.runs import computed
+from tests.explorer.servers import Server, serving
+from tests.explorer.tabs import Tab
+
+EXAMPLE = {example.title: example for example in EXAMPLES}
+PLUGIN = """
+from engine import Adding
+
+class Fragile(Adding):
+    def score(self, context, move):
+        if context.graph.position[move.bucket] > 2:
+            raise KeyError("<b>lost</b>")
+        return 1.0
+"""
+
+
+@pytest.fixture(scope="module")
+def run() -> Run:
+    return computed(EXAMPLES[0].request)
+
+
+def rerun(run: Run, settings: Settings) -> Trace:
+    return Trace(run.model, settings, run_steps(run.model, settings))
+
+
+def lists_runs(tab: Tab, *traces: Trace) -> None:
+    tab.shows(".runs td.upper", (trace[-1].best_upper for trace in traces))
+    tab.shows(".runs td.lower", (trace[-1].best_lower for trace in traces))
+
+
+def plots(tab: Tab, source: str, column: str, text: str) -> None:
+    """Wait until a column of a picture holds `text`."""
+    script = """([name, column, text]) =>
+        Bokeh.documents[0].get_model_by_name(name).data[column].some((v) => v.includes(text))"""
+    tab.page.wait_for_function(script, arg=[source, column, text])
+
+
+def test_find_the_costliest_choice_and_make_the_better_move(tab: Tab, run: Run) -> None:
+    trace, inspector = run.trace, Inspector(run.trace)
+    reviews = {index: inspector.review(index) for index in run.indices[Kind.SELECT]}
+    regrets = {index: review.regret for index, review in reviews.items() if review.regret}
+    ranked = sorted(regrets, key=regrets.get, reverse=True)
+    tab.act("listing", "regrets")
+    expect(tab.find(".regrets td.regret")).to_have_text([amount(regrets[i]) for i in ranked])
+    tab.page.keyboard.press("r")
+    tab.at(min(index for index in regrets if index > run.opening))
+    tab.act("seek", index := ranked[0])
+    tab.at(index)
+
+    moves = [candidate.move for candidate in trace[index].candidates]
+    trials = Trials(trace.state_at(index), run.settings)
+    tab.shows(".candidates .gain", (gain for move in moves for gain in trials.gain(move)))
+    joints = pair_marginals(run.model, trace.order, 10**8)
+    tab.shows(
+        ".candidates .true", (mutual_information(joints[m.bucket, m.variable]) for m in moves)
+    )
+    expect(tab.find(".footnote .regret")).to_have_text(f"Regret {amount(regrets[index])}")
+
+    rank = moves.index(better := reviews[index].best.move)
+    tab.act("score", f"{index} {rank}")
+    lower = trace.state_at(index).bounds[Side.LOWER]
+    tab.shows(".estimated td", joint_belief(lower, better.bucket, better.variable).flat)
+    tab.shows(".cover .true td", joints[better.bucket, better.variable].flat)
+
+    tab.act("try", f"{index} {rank}")
+    lists_runs(tab, trace, branch := rerun(run, trace.branch(index, better)))
+    tab.at(index + 1)
+    expect(tab.find(".candidates .chosen .verdict")).to_have_text("✓ yours")
+    assert tab.plotted("bounds curves", "upper")[-1] == pytest.approx(branch[-1].upper)
+    assert tab.plotted("bounds others", "upper")[-2] == pytest.approx(trace[-1].upper)
+    tab.act("run", 0)
+    tab.shows(".interval b", (trace[index + 1].lower, trace[index + 1].upper))
+
+
+def test_open_a_region_and_watch_messages_copies_slack_and_marginals(tab: Tab, run: Run) -> None:
+    state = run.trace.state_at(run.opening)
+    bucket = run.trace[run.opening].bucket
+    regions = state.graph.bucket(bucket)
+    upper = state.bounds[Side.UPPER]
+    tab.click_on("join graph", "region", (region := regions[0]).id)
+    tab.button("open its numbers").click()
+    for side in (Side.LOWER, Side.UPPER):
+        bound = state.bounds[side]
+        tab.act("side", side)
+        tab.shows(".cover .weight", [bound.weight(region)])
+        tab.shows(".numbers .table td", bound.table(region).flat)
+        tab.shows(".numbers .belief td", bound.belief(region).flat)
+        tab.shows(".numbers .forward td", bound.message(region).flat)
+        tab.shows(".formula b", bound.message(region).flat[:1])
+
+    messages = {"forward": upper.message(region), "backward": upper.belief(region).sum(0)}
+    for flow, message in messages.items():
+        tab.act("flow", flow)
+        plots(tab, "join graph spots", "tip", f"{flow} message: {number(message.flat[0])}")
+
+    tab.act("detail", "copies")
+    copies = [upper.belief(r).reshape(2, -1).sum(1) for r in regions]
+    tab.shows(".copies td", (p for copy in copies for p in copy))
+    expect(tab.find(".chart polyline")).to_have_count(len(regions))
+
+    tab.act("detail", "marginals")
+    truth = exact(run.model, marginals=True).marginals
+    expect(tab.find(".marginals .true td")).to_have_count(len(truth))
+    shown = tab.find(".marginals th[data-variable]").all_inner_texts()
+    entries = [tuple(map(int, re.findall(r"\d+", text))) for text in shown]
+    tab.shows(".marginals .true td", (truth[v][x] for v, x in entries))
+    tab.shows(".marginals .upper td", (upper.marginal(v)[x] for v, x in entries))
+
+    tab.act("shading", "slack")
+    slacks = [bucket_slacks(bound) for bound in state.bounds.values()]
+    share = sum(s[bucket] for s in slacks) / sum(sum(s.values()) for s in slacks)
+    plots(tab, "model spots", "tip", f"about {share:.1%} of the slack")
+
+
+def test_run_to_a_split_or_a_bucket_and_join_two_regions(tab: Tab, run: Run) -> None:
+    trace, choices = run.trace, run.indices[Kind.SELECT]
+    tab.seek(0)
+    tab.page.get_by_label("Run to").select_option("split")
+    tab.at(choices[0])
+    tab.click_on("model", "variable", trace[run.opening].bucket)
+    plots(tab, "model marks", "fill", LIGHT.selected)
+    tab.page.keyboard.press("b")
+    tab.at(run.opening)
+
+    graph = trace.graph_at(run.opening)
+    pair = [region.id for region in graph.bucket(trace[run.opening].bucket)[1:]]
+    tab.click_on("join graph", "region", pair[0])
+    tab.button("join with…").click()
+    expect(tab.find(".hint")).to_contain_text("Click the region to join")
+    tab.click_on("join graph", "region", pair[1])
+    lists_runs(tab, trace, rerun(run, trace.branch(run.opening, joining(graph, pair))))
+    expect(tab.find(".sentence")).to_contain_text("Merging")
+
+
+def test_manual_moves_dropped_states_and_auto(tab: Tab) -> None:
+    example = EXAMPLE["4×4 grid with zeros"]
+    zeros = computed(example.request)
+    tab.button("Settings").click()
+    tab.choose("Example", example.title)
+    tab.finished(example.title)
+    state = zeros.trace.state_at(zeros.opening)
+    lower = state.bounds[Side.LOWER]
+    regions = state.graph.bucket(zeros.trace[zeros.opening].bucket)
+    region = max(regions, key=lambda region: lower.dropped(region).sum())
+    plots(tab, "join graph labels", "text", f"⊘{lower.dropped(region).sum()}")
+    tab.find(f".scopes tr[data-region='{region.id}']").click()
+    tab.act("detail", "region")
+    tab.act("side", "lower")
+    expect(tab.find(".inputs td")).to_have_class(
+        ["dropped" if dropped else "" for dropped in lower.dropped(region).flat]
+    )
+
+    tab.choose("Strategy", "manual")
+    tab.button("Run").click()
+    tab.finished("manual")
+    for made in (1, 2):
+        tab.button("add").first.click()
+        expect(tab.find(".runs .here .name")).to_have_text(re.compile(rf"^move {made}: [^(]*$"))
+    suggested = replace(zeros.settings, schedule="best-first", strategy="manual")
+    for index in zeros.indices[Kind.SELECT][:2]:
+        moves = (*suggested.moves, (len(suggested.moves), zeros.trace[index].chosen.move))
+        suggested = replace(suggested, moves=moves)
+    lists_runs(tab, rerun(zeros, replace(suggested, moves=())), rerun(zeros, suggested))
+
+    tab.choose("Strategy", "auto")
+    tab.fill({"i-bound": "none"})
+    tab.button("Run").click()
+    tab.finished("exact elimination")
+    tab.button("Last step").click()
+    tab.shows(".interval b", [exact(zeros.model).ln_z] * 2)
+
+
+def test_a_plugin_is_offered_and_its_failure_keeps_the_run(
+    open_tab: Callable[[Server], Tab], tmp_path: Path
+) -> None:
+    (path := tmp_path / "fragile.py").write_text(PLUGIN)
+    command = ["explorer.cli", "serve", "--no-browser", "--plugin", str(path)]
+    with serving(command, tmp_path / "log") as server:
+        tab = open_tab(server)
+        tab.button("Settings").click()
+        tab.choose("Strategy", "fragile")
+        tab.button("Run").click()
+        error = "KeyError: '<b>lost</b>' (fragile.py, line 7)"
+        expect(tab.find(".sentence")).to_contain_text(error)
+        index, last = tab.position()
+        expect(tab.find(".notice.error")).to_contain_text(f"After step {last}: Strategy 'fragile'")
+        assert index == last > 10
+        tab.seek(3)
+        tab.page.close()

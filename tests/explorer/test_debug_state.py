@@ -1,0 +1,105 @@
+"""Branches, opened runs and the debugger's views, fed by real workers but with no browser."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from engine import GridSpec, Kind, Trace, record
+from engine.insight.inspector import Inspector
+from explorer.state.debugger import Debugger, question_for
+from explorer.state.frame import Frame
+from explorer.state.lens import Detail, Flow, Lens, Listing, Shading
+from explorer.state.request import LECTURE, Request
+from explorer.state.sources import from_grid
+from explorer.state.visit import MAX_RUNS
+from explorer.views.details import details_heading, details_html
+from explorer.views.listings import listing_html
+from explorer.views.model import model_scene
+from explorer.views.palette import LIGHT
+from explorer.views.sentence import sentence
+from tests.explorer.runs import computed, frames
+from tests.explorer.test_views import SIZE, assert_readable
+from tests.explorer.test_visit import SMALL, Visitor
+
+ZEROS = partial(from_grid, GridSpec(kind="random", rows=4, columns=4, zeros=0.2, seed=1))
+VARIANTS = [
+    {"schedule": "best-first", "strategy": "merge-score"},
+    {"schedule": "batches", "strategy": "scope", "batch": 1.0},
+    {"strategy": "recombine", "ibound": 2},
+    {"strategy": "manual"},
+    {"start": "upper"},
+    {"start": "upper", "side": "lower"},
+    {"side": "upper", "ibound": None, "memory": 30_000},
+    {"side": "lower", "clamp": ((5, 0),)},
+    {"zeros": "plain"},
+    {"tightener": "classic", "strategy": "cluster-pursuit", "ibound": 3},
+    {"tightener": "gdd"},
+]
+
+
+@pytest.fixture
+def visit() -> Iterator[Visitor]:
+    visitor = Visitor()
+    visitor.finish(SMALL)
+    yield visitor
+    visitor.close()
+
+
+def settle(visit: Visitor) -> None:
+    visit.wait_until(lambda: visit.stage is None and not visit.computing)
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_every_tab_draws_every_kind_of_run(variant: dict[str, object]) -> None:
+    run = computed(Request(ZEROS, replace(LECTURE, **variant)))
+    inspector = Inspector(run.trace)
+    for index in run.indices[Kind.SELECT][:4]:
+        run.note(index, inspector.review(index))
+    for plain in frames(run, 2):
+        for k, detail in enumerate(Detail):
+            lens = Lens(list(Shading)[k % 2], list(Flow)[k % 3], detail, list(Listing)[k % 3])
+            frame = replace(plain, lens=lens, runs=(run,))
+            frame = replace(frame, reading=inspector.answer(question_for(frame, lens)))
+            assert_readable(frame)
+            html = details_heading(frame) + details_html(frame) + listing_html(frame)
+            assert ("cover" in html) == (detail is not Detail.BOUNDS)
+            assert "nan" not in html and "None" not in sentence(frame)
+    assert inspector.drift is None
+
+
+def test_a_clamp_is_named_and_drawn() -> None:
+    frame = Frame(computed(Request(ZEROS, replace(LECTURE, side="lower", clamp=((5, 0),)))), 0)
+    assert "x5 = 0" in sentence(frame)
+    (spot,) = (spot for spot in model_scene(frame, SIZE, LIGHT).spots if spot.variable == 5)
+    assert "clamped to state 0" in spot.tip
+
+
+def test_the_strategys_own_choice_repeats_the_run_and_the_original_always_stays(
+    visit: Visitor,
+) -> None:
+    original = visit.run
+    index = original.indices[Kind.SELECT][1]
+    for _ in range(MAX_RUNS + 1):
+        visit.branch(index, original.trace[index].chosen.move)
+        settle(visit)
+    assert visit.run is not original and visit.run.trace.steps == original.trace.steps
+    assert visit.index == index + 1 and visit.run.exact == original.exact
+    assert len(visit.runs) == MAX_RUNS and visit.runs[0] is original
+
+
+def test_recorded_runs_open_without_their_strategy_and_drift_is_reported(visit: Visitor) -> None:
+    debugger, model = Debugger(visit), visit.run.model
+    first, second = (record(model, ibound=2, strategy=name) for name in ("mi", "scope"))
+    steps = [replace(step, upper=step.upper + 1) for step in first]
+    altered = Trace(model, replace(first.settings, strategy="not-loaded"), steps)
+    visit.open([("altered", altered), ("by scope", second)], "Saved")
+    settle(visit)
+    assert [(run.name, run.trace.steps) for run in visit.runs] == [
+        ("altered", steps),
+        ("by scope", second.steps),
+    ]
+    visit.wait_until(lambda: visit.run.drift is not None)
+    assert_readable(debugger.frame)
+    assert visit.run.reviews and visit.runs[1].drift is None
