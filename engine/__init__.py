@@ -14,6 +14,9 @@ from engine.run.driver import run_steps
 from engine.run.settings import Settings
 from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
+from engine.runfile.contents import Runs
+from engine.runfile.files import load_runs, runs_from_bytes, runs_to_bytes, save_runs
+from engine.runfile.results import runs_of
 from engine.solving.result import Result
 from engine.solving.solve import record, solve
 from engine.strategies.plugins import load_plugin, register
@@ -22,27 +25,41 @@ from engine.strategies.strategy import Adding, Context, Merging, Strategy
 from engine.structure.moves import Move
 from engine.structure.network import to_networkx
 from engine.structure.orders import ORDERS, make_order
+from engine.studies.build import named_study, paired_study
+from engine.studies.catalogue import STUDIES
+from engine.studies.cluster import Cluster
+from engine.studies.executors import InProcess, Processes
+from engine.studies.running import run_study, stream_study
+from engine.studies.study import Study
+from engine.studies.summary import Summary
 
 __all__ = [
     "ORDERS",
     "STRATEGIES",
+    "STUDIES",
     "TIGHTENERS",
     "Adding",
+    "Cluster",
     "Context",
     "Exact",
     "Factor",
     "GridSpec",
+    "InProcess",
     "InputError",
     "Kind",
     "LimitError",
     "Merging",
     "Model",
     "Move",
+    "Processes",
     "Result",
+    "Runs",
     "Settings",
     "Side",
     "Step",
     "Strategy",
+    "Study",
+    "Summary",
     "Trace",
     "exact",
     "format_mar",
@@ -51,12 +68,21 @@ __all__ = [
     "from_networkx",
     "generate_grid",
     "load_plugin",
+    "load_runs",
     "make_order",
+    "named_study",
+    "paired_study",
     "read_model",
     "record",
     "register",
     "run_steps",
+    "run_study",
+    "runs_from_bytes",
+    "runs_of",
+    "runs_to_bytes",
+    "save_runs",
     "solve",
+    "stream_study",
     "to_networkx",
     "write_atomic",
     "write_model",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from engine.errors import InputError
-from explorer.cli import exact, generate, launch, solve
+from explorer.cli import exact, export, generate, launch, solve, study
 
 REFUSED = 2
 INTERRUPTED = 130
@@ -24,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         "solve": solve,
         "exact": exact,
         "generate": generate,
+        "export": export,
+        "study": study,
     }.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

@@ -6,10 +6,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from engine.bounds.side import Side
+from engine.model.model import Model
 from engine.run.settings import CHOICES, Settings
+from engine.runfile.files import save_runs
+from engine.runfile.results import runs_of
 from engine.sizes import format_size, parse_size
 from engine.solving.auto import DEFAULT_TIME
 from engine.solving.result import Progress, Result, Source
@@ -18,6 +22,7 @@ from engine.strategies.plugins import load_plugin
 from engine.strategies.registry import STRATEGIES
 from explorer.cli import answers, options, output
 from explorer.cli.output import format_bound
+from explorer.cli.targets import check_target
 
 _NUMBERS = {
     "ibound": (int, "N", "a region holds at most N + 1 variables (default: 4; for auto, any)"),
@@ -51,6 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         described = f"{', '.join(choices)} (default: {getattr(Settings, name)})"
         parser.add_argument(f"--{name}", metavar="NAME", help=described)
     answers.add_arguments(parser)
+    parser.add_argument(
+        "--save", type=Path, metavar="RUN", help="write the model and the steps as a run file"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -61,7 +69,10 @@ def run(arguments: argparse.Namespace) -> None:
     given["memory"] = arguments.memory and parse_size(arguments.memory)
     settings = {name: value for name, value in given.items() if value is not None}
     loaded = options.load(arguments)
-    options.check_outputs(arguments, loaded, arguments.pr, arguments.mar)
+    options.check_outputs(arguments, loaded, arguments.pr, arguments.mar, arguments.save)
+    if arguments.save is not None:
+        check_target(arguments.save)
+        settings["keep_steps"] = True
     with output.Progress() as line, _ctrl_c() as stop:
 
         def show(best: Progress) -> None:
@@ -85,7 +96,23 @@ def run(arguments: argparse.Namespace) -> None:
     if (arguments.pr or arguments.mar) and not result.marginals_exact:
         lines.append("The result files hold estimates. For Z that is the middle of the interval.")
     output.report(loaded, arguments.json, record, lines)
+    if arguments.save is not None:
+        _save(arguments, loaded.model, result)
     if result.interrupted:
+        raise KeyboardInterrupt
+
+
+def _save(arguments: argparse.Namespace, model: Model, result: Result) -> None:
+    """After the bounds are printed, so that no failure here can lose them."""
+    title = arguments.model.name.encode(errors="replace").decode()
+    with output.Progress() as line, _ctrl_c() as stop:
+        line.show("Saving the steps.")
+        runs = runs_of(result, model, title, stop)
+        save_runs(runs, arguments.save)
+    if not arguments.json:
+        saved = (f"{name!r} ({len(trace):,} steps)" for name, trace in runs.traces.items())
+        print(f"Saved {' and '.join(saved)} in {arguments.save}.")
+    if stop.is_set():
         raise KeyboardInterrupt
 
 

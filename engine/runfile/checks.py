@@ -1,0 +1,133 @@
+"""Turning a decoded record into a model and traces that are safe to draw and to replay."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.bounds.side import Side
+from engine.model.grid import Grid
+from engine.model.limits import MAX_VARIABLES, check_count
+from engine.model.model import Factor, Model
+from engine.run.steps import Candidate, Kind, Step
+from engine.run.trace import Trace
+from engine.runfile.graphs import MAX_SCOPE, CheckedGraph, Effort, require
+from engine.runfile.records import ModelRecord, RunRecord
+from engine.structure.joingraph import JoinGraph
+
+TABLE_ENTRY = np.dtype("<f8")
+
+
+def checked_model(record: ModelRecord, read: Callable[[int], bytes]) -> Model:
+    """`read(n)` gives the next n bytes of the tables. Sizes are checked before it is called."""
+    domains, count = record.domains, len(record.domains)
+    require(min(domains, default=1) >= 1, "a variable has no state")
+    check_count(count, "variables", "It")
+    check_count(len(record.scopes), "factors", "It")
+    check_count(sum(domains), "states", "It")
+    require(
+        all(len(s) <= MAX_SCOPE and all(0 <= v < count for v in s) for s in record.scopes),
+        "a factor's scope is not variables of the model",
+    )
+    shapes = [tuple(domains[v] for v in scope) for scope in record.scopes]
+    check_count(sum(map(math.prod, shapes)), "table entries", "It")
+    factors = []
+    for scope, shape in zip(record.scopes, shapes, strict=True):
+        data = read(size := TABLE_ENTRY.itemsize * math.prod(shape))
+        require(len(data) == size, "its tables are cut short")
+        factors.append(Factor(scope, np.frombuffer(data, TABLE_ENTRY).reshape(shape)))
+    require(record.grid is None or _places_all(record.grid, count), "its grid is not the model's")
+    evidence = dict(record.evidence)
+    return Model(domains, tuple(factors), record.names, evidence, record.grid, record.state_names)
+
+
+def checked_trace(model: Model, record: RunRecord, memory: int, effort: Effort) -> Trace:
+    """A `memory` setting past the reader's is lowered to it, so that a branch stays within it."""
+    settings, steps = record.settings, record.steps
+    require(steps and steps[0].kind is Kind.START, "a run does not begin with its start")
+    order, assignment = steps[0].order, steps[0].assignment
+    require(order is not None, "a run has no order")
+    assert order is not None
+    require(
+        len(order.widths) == len(order.variables)
+        and all(0 <= width < len(order.widths) for width in order.widths),
+        "the order's widths are impossible",
+    )
+    require(
+        assignment is None or _assigns_all(assignment, model),
+        "the assignment does not give each variable one of its states",
+    )
+    joins = settings.start == "upper" and Side.LOWER in settings.sides
+    require(sum(s.kind is Kind.JOIN for s in steps) <= joins, "the lower bound starts twice")
+    effort.spend(len(model.factors) + len(model.domains))
+    checked = CheckedGraph(settings.clamped(model), settings, order.variables, memory, effort)
+    for index, step in enumerate(steps):
+        _check_kind(step, index)
+        if step.change is not None:
+            checked.apply(step.change)
+        _check_numbers(step, index, checked.graph)
+        _check_bucket(step, checked.graph)
+        for candidate in filter(None, (*step.candidates, step.chosen, *step.others)):
+            _check_candidate(candidate, checked.graph)
+    if settings.memory_limit > memory:
+        settings = replace(settings, memory=memory)
+    return Trace(model, settings, steps)
+
+
+def _places_all(grid: Grid, count: int) -> bool:
+    return (
+        len(grid.cells) == len(set(grid.cells)) == count
+        and all(0 < side <= MAX_VARIABLES for side in (grid.rows, grid.columns))
+        and all(0 <= row < grid.rows and 0 <= column < grid.columns for row, column in grid.cells)
+    )
+
+
+def _assigns_all(assignment: tuple[int, ...], model: Model) -> bool:
+    return len(assignment) == len(model.domains) and all(
+        0 <= state < states for state, states in zip(assignment, model.domains, strict=True)
+    )
+
+
+def _check_kind(step: Step, index: int) -> None:
+    require(
+        (step.kind is Kind.START) == (index == 0)
+        and (step.change is not None) == (step.kind in (Kind.START, Kind.MOVE))
+        and (step.chosen is not None) == (step.kind in (Kind.SELECT, Kind.MOVE)),
+        "a step does not hold what its kind needs",
+    )
+
+
+def _check_numbers(step: Step, index: int, graph: JoinGraph) -> None:
+    bounds = (step.lower, step.upper, step.best_lower, step.best_upper)
+    require(not any(map(math.isnan, bounds)), "a bound is not a number")
+    require(
+        0 <= step.round <= step.rounds <= index
+        and step.entries == graph.entries
+        and 0 <= step.memory < 2**63,
+        "a step's counts are impossible",
+    )
+
+
+def _check_bucket(step: Step, graph: JoinGraph) -> None:
+    require(step.bucket in (graph.position or [None]), "a step is in no bucket")
+    regions = [] if step.bucket is None else graph.bucket(step.bucket)
+    require(
+        [weights.region for weights in step.weights] == [region.id for region in regions]
+        and all(math.isfinite(w or 0.0) for ws in step.weights for w in (ws.lower, ws.upper)),
+        "a step's weights are not those of its bucket",
+    )
+
+
+def _check_candidate(candidate: Candidate, graph: JoinGraph) -> None:
+    move = candidate.move
+    named = {move.bucket, *(v for scope in move.scopes for v in scope)}
+    require(
+        math.isfinite(candidate.score)
+        and move.scopes
+        and all(move.scopes)
+        and named <= graph.position.keys()
+        and (move.variable is None or move.variable in graph.position)
+        and all(0 <= region < graph.next_id for region in move.regions),
+        "a candidate is no move on the join graph",
+    )

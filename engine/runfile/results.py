@@ -1,0 +1,66 @@
+"""The runs behind the bounds of a `solve`."""
+
+import threading
+from dataclasses import fields, replace
+
+from engine.bounds.memory import BYTES_PER_ENTRY
+from engine.errors import InputError
+from engine.model.model import Model
+from engine.run.settings import Settings
+from engine.run.trace import Trace
+from engine.runfile.contents import Runs
+from engine.sizes import DEFAULT_MEMORY
+from engine.solving.auto import DEFAULT_TIME
+from engine.solving.result import Result, Source
+from engine.solving.solve import solve
+
+# While buckets merge, a run holds old and new tables and their shifts.
+_HEADROOM = 3
+_STAND_IN_IBOUND = 4
+
+
+def runs_of(
+    result: Result,
+    model: Model | None = None,
+    title: str = "Model",
+    stop: threading.Event | None = None,
+) -> Runs:
+    """The run behind each bound, or the one behind both.
+
+    Exact elimination has no steps, so it is repeated as a run of `model`, which ends when `stop`
+    is set. A run keeps every table, so that may not fit. A run at a small i-bound along the same
+    order then stands in. Either way the exact value is kept.
+    """
+    sources = {"lower": result.lower_run, "upper": result.upper_run}
+    if result.exact:
+        source = result.upper_run or result.lower_run
+        if model is None or source is None:
+            raise InputError("Exact elimination kept no steps. Give the model too, to repeat it.")
+        return Runs(_repeated(model, source, result.table_entries, stop), title, result.estimate)
+    if result.lower_run is result.upper_run:
+        sources = {"": result.lower_run}
+    traces = {
+        f"{side} bound: {source.name}" if side else source.name: _trace(source)
+        for side, source in sources.items()
+        if source is not None
+    }
+    return Runs(traces, title)
+
+
+def _trace(source: Source | None) -> Trace:
+    if source is None or source.trace is None:
+        raise InputError("This result kept no steps. Call solve with keep_steps=True.")
+    return source.trace
+
+
+def _repeated(
+    model: Model, source: Source, entries: int, stop: threading.Event | None
+) -> dict[str, Trace]:
+    memory = min(source.settings.memory_limit, DEFAULT_MEMORY)
+    name, settings = source.name, replace(source.settings, memory=memory, time=DEFAULT_TIME)
+    if _HEADROOM * BYTES_PER_ENTRY * len(settings.sides) * entries > memory:
+        ibound = min(settings.ibound or _STAND_IN_IBOUND, _STAND_IN_IBOUND)
+        name = f"i-bound {ibound}, in place of exact elimination"
+        settings = replace(settings, ibound=ibound)
+    given = {field.name: getattr(settings, field.name) for field in fields(Settings)}
+    return {name: _trace(solve(model, keep_steps=True, stop=stop, **given).upper_run)}

@@ -1,0 +1,53 @@
+"""Turn a saved run into an offline page, a figure, a table or a Python program."""
+
+import argparse
+from pathlib import Path
+
+from engine.formats.disk import write_atomic
+from engine.runfile.files import load_runs
+from explorer.cli.targets import check_target
+
+# An export computes no table of the run, so any that a machine could have made will do.
+_ANY_MEMORY = 10**14
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=Path, metavar="RUN", help="a file from solve --save or the app"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        metavar="FILE",
+        help=".html replays the runs, .svg or .png is a figure, .csv the steps, .py a program",
+    )
+    parser.add_argument(
+        "--run",
+        dest="only",
+        metavar="NAME",
+        help="one of the file's runs (default: all; for a figure, the first)",
+    )
+    parser.add_argument(
+        "--figure", metavar="NAME", help="model, join-graph, scopes, candidates or bounds (default)"
+    )
+    parser.add_argument(
+        "--step",
+        type=int,
+        metavar="N",
+        help="the figure's step; -1 is the last (default: that for bounds, else an early choice)",
+    )
+    parser.add_argument("--dark", action="store_true", help="draw the figure on a dark ground")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    # The views take a second to import, which the other commands should not pay.
+    from explorer.export.outputs import Shot, exporter
+
+    shot = Shot(arguments.figure, arguments.step, arguments.dark)
+    export = exporter(arguments.output.suffix.lower(), shot)
+    check_target(arguments.output, arguments.file)
+    runs = load_runs(arguments.file, _ANY_MEMORY)
+    write_atomic(arguments.output, export(runs.only(arguments.only) if arguments.only else runs))
+    print(f"Wrote {arguments.output}.")

@@ -1,0 +1,103 @@
+"""One HTML file that replays runs with their linked views. It needs no server, and asks none."""
+
+import base64
+import gzip
+import hashlib
+from importlib.resources import files
+
+import msgspec
+
+from explorer.export.film import SIZES, Film
+from explorer.export.svg import FONTS
+from explorer.state.run import Run
+from explorer.views.palette import DARK, LIGHT, Palette
+from explorer.views.tags import Html, join, tag
+
+_HALF_DISC = "M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20v2a8 8 0 0 1 0 16z"
+_THEME_ICON = tag("svg", tag("path", d=_HALF_DISC), viewBox="0 0 24 24")
+
+
+def replay_html(runs: list[Run]) -> str:
+    """`runs` are of one model. A menu switches between them if there are several."""
+    # The app's own controls run here unchanged; the player stands in for their server.
+    script = f"{_source('views', 'transport.js')}\n{{\n{_source('export', 'player.js')}}}\n"
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    styles = (
+        f":root {{ {_variables(LIGHT)} }}",
+        f":root.dark {{ color-scheme: dark; {_variables(DARK)} }}",
+        _source("views", "markup.css"),
+        _source("export", "page.css"),
+    )
+    film = gzip.compress(msgspec.json.encode(Film(runs).data), compresslevel=6, mtime=0)
+    head = tag(
+        "head",
+        Html('<meta charset="utf-8">'),
+        Html(f'<meta http-equiv="Content-Security-Policy" content="{policy}; img-src data:">'),
+        Html('<meta name="viewport" content="width=device-width, initial-scale=1">'),
+        Html('<link rel="icon" href="data:,">'),
+        tag("title", f"{runs[0].subject.title} · Bucketscope"),
+        tag("style", Html("\n".join(styles))),
+    )
+    body = tag(
+        "body",
+        _layout(),
+        tag("noscript", "This replay needs JavaScript."),
+        tag("script", Html(base64.b64encode(film).decode()), type="text/plain", id="film"),
+        tag("script", Html(script), type="module"),
+    )
+    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
+
+
+def _layout() -> Html:
+    # "Run to" is the debugger's, which needs the engine.
+    controls = tag("style", Html(_source("views", "transport.css") + ".stops { display: none; }"))
+    cards = {
+        "model": (_text("model-heading"), _picture("model", "model"), _text("model-legend")),
+        "join-graph": (_text("join-graph-heading"), _picture("join-graph", "join-graph")),
+        "scopes": (_text("scopes"),),
+        "candidates": (_text("candidates"),),
+        "bounds": (_text("bounds-heading"), _picture("bounds", "curves", "cursor")),
+        "pseudocode": (_text("pseudocode"),),
+    }
+    return join(
+        [
+            tag(
+                "nav",
+                tag("h1", "Bucketscope"),
+                tag("select", id="runs", aria_label="Run", hidden=""),
+                _text("readout"),
+                tag("button", _THEME_ICON, id="theme", aria_label="Light or dark"),
+            ),
+            tag("div", tag("template", controls, tag("div", class_="transport")), id="transport"),
+            _text("sentence"),
+            tag(
+                "main",
+                *(tag("section", *parts, id=f"{name}-card") for name, parts in cards.items()),
+            ),
+        ]
+    )
+
+
+def _text(part: str) -> Html:
+    return tag("div", id=part, class_="markup")
+
+
+def _picture(name: str, *parts: str) -> Html:
+    size = SIZES[name]
+    return tag(
+        "svg",
+        *(tag("g", id=part) for part in parts),
+        viewBox=f"0 0 {size.width} {size.height}",
+        font_family=FONTS,
+        role="img",
+        aria_label=name,
+    )
+
+
+def _variables(palette: Palette) -> str:
+    return " ".join(f"{name}: {colour};" for name, colour in palette.css_variables().items())
+
+
+def _source(folder: str, name: str) -> str:
+    return files(f"explorer.{folder}").joinpath(name).read_text(encoding="utf-8")

@@ -1,0 +1,132 @@
+"""A Python program that builds the model and makes its runs again."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from dataclasses import MISSING, fields, is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.errors import LimitError
+from engine.model.model import Model
+from engine.run.settings import Settings
+from engine.run.steps import Kind, Phase
+from engine.run.trace import Trace
+from engine.runfile.contents import Runs
+from engine.strategies.plugins import is_built_in
+
+MAX_ENTRIES = 1_000_000
+
+_HEAD = '''\
+"""Builds a model and repeats its runs with Bucketscope. `traces` holds them by name."""
+
+import sys
+from itertools import islice
+from math import inf
+
+from engine import Factor, Model, Move, Settings, Trace, load_plugin, run_steps
+from engine.model.grid import Grid
+'''
+_PLUGINS = """
+# A strategy below is not built in. Name the file that defines it on the command line.
+for path in sys.argv[1:]:
+    load_plugin(path)"""
+_TAIL = """
+for name, trace in traces.items():
+    print(f"{name}: {trace[-1].best_lower} <= ln Z <= {trace[-1].best_upper}")
+"""
+# The head's imports that not every program needs, and a sign that one does.
+_OPTIONAL = {
+    "import sys\n": "sys.argv",
+    "from itertools import islice\n": "islice(",
+    "from math import inf\n": "-inf",
+    "from engine.model.grid import Grid\n": "Grid(",
+    " Move,": "Move(",
+    " load_plugin,": "load_plugin(",
+}
+
+
+def python_snippet(runs: Runs | Trace) -> str:
+    """It needs no other file. Every name is written as a string literal, and nowhere else."""
+    runs = Runs.of(runs)
+    if (entries := sum(factor.table.size for factor in runs.model.factors)) > MAX_ENTRIES:
+        raise LimitError(
+            f"A snippet spells out at most {MAX_ENTRIES:,} table entries, and this model has "
+            f"{entries:,}. Save a run file, and open it in Python with engine.load_runs."
+        )
+    lines = [*_model(runs.model), "traces = {}"]
+    if not all(is_built_in(trace.settings.strategy) for trace in runs.traces.values()):
+        lines.append(_PLUGINS)
+    for name, trace in runs.traces.items():
+        lines += _run(name, trace)
+    head, body = _HEAD, "\n".join(lines)
+    for imported, use in _OPTIONAL.items():
+        head = head if use in body else head.replace(imported, "")
+    return f"{head}\n{body}\n{_TAIL}".replace("\n\n\n", "\n\n")
+
+
+def _model(model: Model) -> Iterator[str]:
+    yield "# Tables hold natural logs."
+    yield "factors = ["
+    for factor in model.factors:
+        yield f"    Factor({_literal(factor.scope)}, {_literal(factor.table.tolist())}),"
+    yield "]"
+    yield "model = Model("
+    yield from _argument("domains", model.domains)
+    yield "    factors=factors,"
+    numbered = all(name == f"x{v}" for v, name in enumerate(model.names))
+    for name in ("names", "state_names", "evidence", "known_grid"):
+        if (value := getattr(model, name)) and not (name == "names" and numbered):
+            yield from _argument(name, value)
+    yield ")"
+
+
+def _run(name: str, trace: Trace) -> Iterator[str]:
+    last = trace[-1]
+    count = len(trace) - last.timed_out if last.timed_out or last.kind is not Kind.END else None
+    # What a clock or a search decided is pinned, so that the run repeats on any machine.
+    settings = replace(trace.settings, time=None, order=trace.order.variables)
+    settings = replace(settings, assignment=trace[0].assignment or settings.assignment)
+    if last.timed_out and last.phase is not Phase.FINAL:
+        settings = replace(settings, most_moves=None)
+    yield "\nsettings = Settings("
+    for field in fields(Settings):
+        value = getattr(settings, field.name)
+        if value != field.default or field.name in ("ibound", "strategy", "tightener"):
+            yield from _argument(field.name, value)
+    yield ")"
+    steps = "run_steps(model, settings)"
+    if count is not None:
+        yield "# This run was stopped early."
+        steps = f"islice({steps}, {count})"
+    yield f"traces[{_literal(name)}] = Trace(model, settings, {steps})"
+
+
+def _argument(name: str, value: object) -> list[str]:
+    line = f"    {name}={_literal(value)},"
+    # A break inside a string would change it.
+    if "'" in line or '"' in line:
+        return [line]
+    return textwrap.wrap(line, 100, subsequent_indent=" " * 8, break_on_hyphens=False)
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, np.generic):
+        return _literal(value.item())
+    if isinstance(value, str):
+        return ascii(str(value))
+    if isinstance(value, float) and value == -math.inf:
+        return "-inf"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
+    if is_dataclass(value):
+        given = (
+            f"{field.name}={_literal(held)}"
+            for field in fields(value)
+            if (held := getattr(value, field.name)) != field.default or field.default is MISSING
+        )
+        return f"{type(value).__name__}({', '.join(given)})"
+    return repr(value)

@@ -1,0 +1,34 @@
+"""Recorded runs in the form that the views draw."""
+
+from engine.errors import LimitError
+from engine.runfile.contents import Runs
+from explorer.state.jobs import Begun, compute_exact
+from explorer.state.run import Run
+from explorer.state.sketch import sketch
+from explorer.state.sources import Subject
+
+
+def drawable(runs: Runs) -> list[Run]:
+    """With the exact value, which is worked out here if `runs` lack it and it is affordable."""
+    subject = Subject(runs.title, runs.model)
+    exact, no_exact = runs.exact, None
+    if exact is None:
+        try:
+            (exact,) = compute_exact(runs.model)
+        except LimitError as error:
+            no_exact = str(error)
+    drawing, shown = sketch(runs.model), []
+    for name, trace in runs.traces.items():
+        run = Run(Begun(subject, drawing, trace.settings, trace[0], name))
+        run.extend(trace.steps[1:])
+        run.exact, run.no_exact = exact, no_exact
+        shown.append(run)
+    return shown
+
+
+def recorded(runs: list[Run]) -> Runs:
+    """The other way: a page's runs, for a run file, a CSV table or a snippet."""
+    traces = {}
+    for rank, run in enumerate(runs, 1):
+        traces[f"{run.name} ({rank})" if run.name in traces else run.name] = run.trace
+    return Runs(traces, runs[0].subject.title, runs[0].exact)

@@ -1,0 +1,58 @@
+"""The trace as CSV, a row per step."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from engine.formats.disk import check_file_size
+from engine.run.steps import Step
+from engine.run.trace import Trace
+from engine.runfile.contents import Runs
+from engine.structure.moves import Move
+
+_NUMBERS = ("round", "rounds", "lower", "upper", "best_lower", "best_upper", "entries", "memory")
+_PLACE = ("run", "step", "kind", "phase", "bucket", "mini_buckets")
+_CHOICE = ("move", "score", "by_user", "moves_in_batch", "candidates")
+
+
+def trace_csv(runs: Runs | Trace) -> str:
+    """Numbers have all their digits, and infinities are `inf` and `-inf`."""
+    written = io.StringIO()
+    writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(_PLACE + _NUMBERS + _CHOICE)
+    for name, trace in Runs.of(runs).traces.items():
+        names = trace.model.names
+        for index, step in enumerate(trace):
+            writer.writerow([_text(name), index, *_cells(step, names)])
+            check_file_size(written.tell(), "The table")
+    return written.getvalue()
+
+
+def _cells(step: Step, names: tuple[str, ...]) -> list[object]:
+    bucket = "" if step.bucket is None else _text(names[step.bucket])
+    choice: list[object] = ["", "", "", ""]
+    if (chosen := step.chosen) is not None:
+        move = _text(_move(chosen.move, names))
+        choice = [move, chosen.score, int(step.by_user), 1 + len(step.others)]
+    place = (step.kind.value, step.phase.value, bucket, len(step.weights))
+    return [*place, *(getattr(step, name) for name in _NUMBERS), *choice, len(step.candidates)]
+
+
+def _move(move: Move, names: tuple[str, ...]) -> str:
+    """The variable that it adds, or else its new scopes, in full."""
+
+    def listed(scope: Iterable[int]) -> str:
+        return "{" + ", ".join(names[v] for v in scope) + "}"
+
+    return " ".join(map(listed, move.scopes)) if move.variable is None else names[move.variable]
+
+
+def _text(name: str) -> str:
+    """An apostrophe keeps a spreadsheet from reading a name as a formula, a number or a date.
+
+    Where semicolons or tabs separate cells, one may also start after those.
+    """
+    guarded = name if name[:1].isalpha() or name[:1] == "{" else f"'{name}"
+    for separator in ";\t\r\n":
+        guarded = guarded.replace(separator, f"{separator}'")
+    return guarded

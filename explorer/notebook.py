@@ -1,0 +1,63 @@
+"""A run inline in a Jupyter notebook: `show(model)`, `show(trace)` or `show(result)`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.errors import InputError
+from engine.model.model import Model
+from engine.run.trace import Trace
+from engine.runfile.contents import Runs
+from engine.runfile.results import runs_of
+from engine.solving.result import Result
+from engine.solving.solve import solve
+from explorer.export.page import replay_html
+from explorer.export.subjects import drawable
+from explorer.views.tags import tag
+
+_HEIGHT = 680
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A notebook shows it when it is a cell's last value, or is passed to `display`."""
+
+    runs: Runs = field(repr=False)
+    html: str = field(repr=False)
+    height: int = _HEIGHT
+
+    def _repr_html_(self) -> str:
+        # The sandbox keeps the page and the notebook out of each other's reach.
+        return tag(
+            "iframe",
+            srcdoc=self.html,
+            sandbox="allow-scripts",
+            title=self.runs.title,
+            style=f"width: 100%; height: {self.height}px; border: 0",
+        )
+
+
+def show(
+    subject: Model | Trace | Result | Runs,
+    model: Model | None = None,
+    *,
+    title: str | None = None,
+    height: int = _HEIGHT,
+    **settings: Any,
+) -> Replay:
+    """The exported page, in a frame. It stays alive in a saved notebook, with no kernel.
+
+    A model is run first, with `settings` as for `solve`, but by default with the strategy `mi`.
+    A result of exact elimination has no steps, so it needs its `model` too.
+    """
+    if isinstance(subject, Model):
+        model = subject
+        subject = solve(model, **{"strategy": "mi", "keep_steps": True, **settings})
+    elif settings:
+        raise InputError(f"{min(settings)!r} is a setting, and this run is already made.")
+    if not isinstance(subject, Trace | Result | Runs):
+        raise InputError(
+            f"show takes a Model, a Trace, a Result or Runs, not a {type(subject).__name__}."
+        )
+    runs = runs_of(subject, model) if isinstance(subject, Result) else Runs.of(subject)
+    runs = Runs(runs.traces, title or runs.title, runs.exact)
+    return Replay(runs, replay_html(drawable(runs)), height)
