@@ -5,7 +5,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any, Self
 
@@ -21,16 +21,20 @@ def report(loaded: Loaded, as_json: bool, fields: Mapping[str, Any], lines: Sequ
         strict = {key: _strict(value) for key, value in fields.items()}
         print(json.dumps(strict | about, allow_nan=False))
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Names come from files, and a redirected stream on Windows cannot encode them all.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    print(*lines, sep="\n")
+    print_lines(lines)
     if loaded.evidence_file is not None:
         print(f"Applied the evidence in {loaded.evidence_file}: {observed:,} observed variable(s).")
     elif observed:
         print(f"Applied the evidence: {observed:,} observed variable(s).")
     for note in loaded.notes:
         print(note)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Names come from files, and a redirected stream on Windows cannot encode them all.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    print(*lines, sep="\n")
 
 
 def format_bound(value: float, side: Side) -> str:

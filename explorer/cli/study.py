@@ -1,0 +1,117 @@
+"""Rerun an experiment of the thesis, or compare two settings on many models."""
+
+import argparse
+import json
+import sys
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from engine.errors import InputError
+from engine.formats.disk import write_atomic
+from engine.model.generators import GridSpec
+from engine.run.settings import Settings
+from engine.studies.build import PAIR, PAIR_MODELS, named_study, paired_study
+from engine.studies.catalogue import FACTOR_KINDS, STUDIES
+from engine.studies.cluster import Cluster
+from engine.studies.executors import Processes
+from engine.studies.folders import with_evidence
+from engine.studies.running import stream_study
+from engine.studies.study import Study
+from engine.studies.summary import Summary
+from explorer.cli import options, output
+from explorer.cli.assignments import parse_fields
+from explorer.cli.study_text import summary_lines
+from explorer.cli.targets import check_target
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", help=f"{', '.join(STUDIES)}, or {PAIR} for your own")
+    add(
+        "--models",
+        type=int,
+        metavar="N",
+        help=f"default: the study's own number, {PAIR_MODELS} for {PAIR}, or the whole folder",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="another seed gives other grids")
+    for flag, described in {
+        "--set": "settings for both runs, such as ibound=3,tightener=gdd",
+        "--first": f"for {PAIR}: the first run's strategy and settings, such as mi,beliefs=upper",
+        "--second": f"for {PAIR}: the second run's",
+    }.items():
+        add(flag, action="append", default=[], metavar="NAME=VALUE,...", help=described)
+    options.add_plugins(parser)
+    source = parser.add_mutually_exclusive_group().add_argument
+    source("--factors", metavar="KIND", help=f"only one of {', '.join(FACTOR_KINDS)}")
+    source("--grid", metavar="NAME=VALUE,...", help="such as potts,rows=6,columns=6,states=3")
+    source("--folder", type=Path, metavar="DIR", help="the model files in a folder")
+    place = parser.add_mutually_exclusive_group().add_argument
+    place("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
+    place("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    cache = parser.add_mutually_exclusive_group().add_argument
+    cache(
+        "--cache",
+        type=Path,
+        default=user_cache_path("bucketscope") / "studies",
+        metavar="DIR",
+        help="where finished models are kept for resuming (default: %(default)s)",
+    )
+    cache("--no-cache", dest="cache", action="store_const", const=None, help="keep nothing")
+    add("--fresh", action="store_true", help="compute every model again")
+    add("--cases", action="store_true", help="also print each combination of choices")
+    add("--csv", type=Path, metavar="FILE", help="write every row")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    study = _study(arguments)
+    if arguments.csv is not None:
+        models = (path for file in study.files for path in with_evidence(file))
+        check_target(arguments.csv, *study.plugins, *models)
+    remote = arguments.scheduler is not None
+    executor = Cluster(arguments.scheduler) if remote else Processes(arguments.jobs)
+    outcomes = []
+    arriving = stream_study(study, executor, arguments.cache, arguments.fresh)
+    # A plug-in may print while it loads.
+    with output.Progress() as line, closing(arriving), redirect_stdout(sys.stderr):
+        line.show("Starting. The very first start compiles for some seconds.")
+        for outcome in arriving:
+            outcomes.append(outcome)
+            line.show(f"{len(outcomes):,} of {study.models:,} models")
+    summary = Summary(study, outcomes)
+    if not summary.models:
+        raise InputError(f"Every model failed. The first: {summary.failures[0].error}")
+    if arguments.csv is not None:
+        write_atomic(arguments.csv, summary.as_csv())
+    if arguments.json:
+        print(json.dumps(summary.as_dict(), allow_nan=False))
+    else:
+        output.print_lines(summary_lines(summary, arguments.cases))
+
+
+def _study(arguments: argparse.Namespace) -> Study:
+    source = arguments.folder
+    if arguments.grid is not None:
+        grid = parse_fields(GridSpec, [arguments.grid], "kind")
+        if "seed" in grid:
+            raise InputError("Each grid of a study has a seed of its own. Use --seed.")
+        source = GridSpec(**grid)
+    shared = parse_fields(Settings, arguments.set, "strategy")
+    if "seed" in shared:
+        raise InputError("Give the seed of both runs with --seed.")
+    given = {"models": arguments.models, "seed": arguments.seed, "plugins": arguments.plugin}
+    if arguments.name != PAIR:
+        if arguments.first or arguments.second:
+            raise InputError(f"--first and --second belong to the study {PAIR!r}. Use --set.")
+        return named_study(arguments.name, source, factors=arguments.factors, **given, **shared)
+    if not (arguments.first and arguments.second):
+        raise InputError("A pair needs both runs, such as: --first mi --second scope.")
+    if arguments.factors is not None:
+        source = FACTOR_KINDS[arguments.factors]
+    first, second = (
+        Settings(**shared | parse_fields(Settings, own, "strategy"))
+        for own in (arguments.first, arguments.second)
+    )
+    return paired_study(first, second, source, **given)
