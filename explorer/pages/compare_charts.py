@@ -1,12 +1,16 @@
 """The Compare page's four plots, in cards."""
 
-from typing import Any
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import panel as pn
+from bokeh.plotting import figure
 
 from explorer.pages.presentation_stage import card, plot_pane, share
 from explorer.pages.shell import Shell
-from explorer.state.compare import Contest
+from explorer.state.compare import Contest, Outcome
 from explorer.views.compare_plots import (
     COSTS,
     Look,
@@ -18,14 +22,24 @@ from explorer.views.compare_plots import (
 from explorer.views.help_markup import HelpMarkup
 
 _GAPS = "gaps"
+_PAUSE_SECONDS = 5.0
+
+_Plotter = Callable[[Sequence[Outcome], Look], figure]
+
+
+class _Drawn(NamedTuple):
+    outcomes: list[Outcome]
+    look: Look
+    results: list[Any]
+    when: float
 
 
 class Charts:
-    """A plot is drawn anew each time, so that happens only when a whole run has come in."""
+    """A plot is drawn anew each time, so one that still lacks results waits between redraws."""
 
     def __init__(self, shell: Shell, contest: Contest) -> None:
         self._shell, self._contest = shell, contest
-        self._drawn: dict[str, Any] = {}
+        self._drawn: dict[str, _Drawn] = {}
         self._cards = {name: (HelpMarkup(), plot_pane()) for name in (*COSTS, _GAPS)}
         cards = [share(1, card(*parts)) for parts in self._cards.values()]
         rows = (share(1, pn.Row(*cards[i : i + 2], sizing_mode="stretch_both")) for i in (0, 2))
@@ -33,19 +47,23 @@ class Charts:
 
     def show(self) -> None:
         contest, outcomes = self._contest, self._contest.outcomes
-        look = Look(self._shell.palette, self._shell.text_size)
-        ended = [(o, o.finished or (o.run is not None and not contest.busy)) for o in outcomes]
-        gaps = [(o, len(o.gaps)) for o in outcomes]
-        for name, (title, pane) in self._cards.items():
-            is_gaps = name == _GAPS
-            title.html = gaps_title(outcomes) if is_gaps else bounds_title(name, outcomes)
-            state = (look, gaps) if is_gaps else (look, ended, contest.solved)
-            if state == self._drawn.get(name):
-                continue
-            self._drawn[name] = state
-            if not any(count for _, count in (gaps if is_gaps else ended)):
-                pane.object = None
-            else:
-                pane.object = (
-                    gaps_plot(outcomes, look) if is_gaps else bounds_plot(name, outcomes, look)
-                )
+        look, idle = Look(self._shell.palette, self._shell.text_size), contest.busy is None
+        ended = [o for o in outcomes if idle or o.finished or o.error]
+        for cost in COSTS:
+            self._cards[cost][0].html = bounds_title(cost, outcomes)
+            results = [(o, o.run and o.run.exact) for o in ended if o.run]
+            self._draw(cost, partial(bounds_plot, cost), look, results, ended == outcomes)
+        self._cards[_GAPS][0].html = gaps_title(outcomes)
+        self._draw(_GAPS, gaps_plot, look, [(o, len(o.gaps)) for o in outcomes if o.gaps], idle)
+
+    def _draw(self, name: str, plot: _Plotter, look: Look, results: list[Any], final: bool) -> None:
+        outcomes, now = self._contest.outcomes, time.monotonic()
+        old, pane = self._drawn.get(name), self._cards[name][1]
+        if old is None or old.outcomes != outcomes:
+            # The letters may now mean other runs, so the old plot must not stay.
+            pane.object, old = None, _Drawn(outcomes, look, [], now)
+            self._drawn[name] = old
+        due = final or now > old.when + _PAUSE_SECONDS
+        if results and (look != old.look or (due and results != old.results)):
+            pane.object = plot(outcomes, look)
+            self._drawn[name] = _Drawn(outcomes, look, results, time.monotonic())

@@ -39,17 +39,17 @@ _PLAIN = ".stops { display: none; } .bar { flex-wrap: wrap; }"
 _TOP = """
 .markup { container-type: inline-size; }
 .sentence { font-size: 1.15em; }
-@container (max-width: 64em) {
+@container (max-width: 74em) {
   .readout { flex-wrap: wrap; gap: 0 1em; padding: 0.15em 0.4em 0; font-size: 1em; }
   .readout .about { flex: 1 0 100%; }
-  .sentence { height: 3.7em; font-size: 1.08em; }
 }
+@container (max-width: 64em) { .sentence { height: 3.7em; font-size: 1.08em; } }
 """
 
 
 @dataclass(frozen=True)
 class _View:
-    card: pn.Column
+    card: pn.Row | pn.Column
     painters: list[Callable[[Frame], None]]
 
 

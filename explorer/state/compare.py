@@ -103,7 +103,7 @@ class Contest:
         self.stop()
         same = self.comparison is not None and self.comparison.source is comparison.source
         kept = {o.contender: o for o in self.outcomes if same and o.finished}
-        outcomes = [kept.pop(c, None) or Outcome(c) for c in comparison.contenders]
+        outcomes = [kept.pop(c, Outcome(c)) for c in comparison.contenders]
         entries = [
             Entry(o.contender.request(comparison.source), o.finished, dict(o.gaps))
             for o in outcomes

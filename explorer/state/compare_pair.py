@@ -68,7 +68,7 @@ def _places(run: Run, by_bucket: bool) -> list[_Place]:
 
 
 def _follow(own: list[_Place], shared: list[_Place]) -> list[int]:
-    """At another run's choice this one goes on to its own next; in rounds that it lacks it waits."""
+    """At the other's choice a run goes on to its own next. In rounds that it lacks, it waits."""
     indices, index = [], 0
     for place in shared:
         found = bisect_left(own, place) if place.since == 0 else bisect_right(own, place) - 1

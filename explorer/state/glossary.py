@@ -13,7 +13,7 @@ TERMS = {
     "states, and a repulsive one different states.",
     "dropped state": "A joint state that the lower bound leaves out of its sum, so that a zero "
     "does no harm. Leaving out terms can only lower Z, so the bound stays valid.",
-    "elimination order": "The sequence in which the variables are summed out. It decides the width.",
+    "elimination order": "The sequence in which the variables are summed out. It sets the width.",
     "evidence": "Variables that are fixed to observed states. The sum runs over the others.",
     "exact value": "ln Z itself, by bucket elimination with no split. It is shown when it fits "
     "in memory.",

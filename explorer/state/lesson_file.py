@@ -84,7 +84,13 @@ def read_lesson(folder: Traversable, name: str) -> Lesson:
         top = tomllib.loads(_read(folder, name).data.decode("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"It is not valid TOML in UTF-8: {error}.") from None
-    needed = {"title": str, "model": dict, "page": list, "question": dict, "reveal": dict}
+    needed: dict[str, Any] = {
+        "title": str,
+        "model": dict,
+        "page": list,
+        "question": dict,
+        "reveal": dict,
+    }
     _check(top, needed, {"about": str, "runs": dict})
     with located("[model]"):
         source = _source(folder, top["model"])

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import holoviews as hv
 import holoviews.plotting.bokeh
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import BasicTicker, GlyphRenderer, HoverTool, Text
+from bokeh.models import BasicTicker, HoverTool, Text
 from bokeh.plotting import figure
 
 from engine.model.model import Floats
+from engine.run.steps import Step
 from explorer.state.compare import LETTERS, Outcome
 from explorer.views.canvas import FONT
 from explorer.views.curves import value_range
@@ -30,7 +31,7 @@ class Cost(NamedTuple):
     measure: Callable[[Outcome, int], float]
 
 
-def _step(outcome: Outcome, index: int) -> Any:
+def _step(outcome: Outcome, index: int) -> Step:
     assert outcome.run is not None
     return outcome.run.trace[index]
 
@@ -75,14 +76,14 @@ def gaps_title(outcomes: Sequence[Outcome]) -> Html:
             notes.append(tag("span", f"{letter} is refused at {end.ibound}", title=end.error))
         if math.inf in outcome.gaps.values():
             notes.append(tag("span", f"{letter} has infinite gaps"))
-    return heading(
-        "Gap against i-bound", tag("span", "a new run at each ", term("i-bound")), *notes
-    )
+    how = tag("span", "a new run at each ", term("i-bound"))
+    return heading("Gap against i-bound", how, *notes)
 
 
 def bounds_plot(cost: str, outcomes: Sequence[Outcome], look: Look) -> figure:
     """The tightest bounds so far. The loose ones before the first move may lie off the chart."""
-    curves, limits, exact = [], [], None
+    limits: list[float] = []
+    curves, exact = [], None
     for rank, outcome in enumerate(outcomes):
         if (run := outcome.run) is None:
             continue
@@ -224,6 +225,7 @@ def _render(
         name=f"compare {name}",
         tools=[tool for tool in plot.tools if isinstance(tool, HoverTool)],
         title=None,
+        output_backend="canvas",
         background_fill_alpha=0,
         border_fill_alpha=0,
         outline_line_width=0,
@@ -231,9 +233,8 @@ def _render(
         min_border_right=16,
     )
     plot.toolbar.update(active_drag=None, active_scroll=None)
-    for renderer in plot.select(GlyphRenderer):
-        if isinstance(renderer.glyph, Text):
-            renderer.glyph.text_font = value(FONT)
+    for glyph in plot.select(Text):
+        glyph.update(text_font=value(FONT))
     plot.xgrid.visible = False
     plot.ygrid[0].update(grid_line_color=palette.faint, grid_line_alpha=0.6)
     plot.xaxis.ticker = BasicTicker(min_interval=int(whole), num_minor_ticks=0)

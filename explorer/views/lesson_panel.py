@@ -61,9 +61,9 @@ def _slide(course: Course, lesson: Lesson, slide: Slide) -> Html:
         options = (button(c, "predict", rank, class_="option") for rank, c in enumerate(choices))
         return join([text, *options])
     predicted = course.predictions[course.rank]
-    verdicts = {predicted: "✕ You predicted: ", lesson.answer: "✓ The answer: "}
+    verdicts = {predicted: "✕ Your prediction. ", lesson.answer: "✓ The answer. "}
     if predicted == lesson.answer:
-        verdicts = {predicted: "✓ You were right: "}
+        verdicts = {predicted: "✓ Right. "}
     shown = (
         button(
             join([verdict, choices[rank]]),

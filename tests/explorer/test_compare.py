@@ -1,0 +1,151 @@
+"""A comparison's results and the pairing of two runs, against the engine."""
+
+import math
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from queue import SimpleQueue
+from typing import Any
+
+import pytest
+from bokeh.document import Document
+
+from engine import GridSpec, InputError, Kind, exact, run_steps
+from explorer.pages.compare import Compare
+from explorer.pages.shell import Shell
+from explorer.state.compare import Comparison, Contender, Contest
+from explorer.state.compare_pair import Alignment, Pair
+from explorer.state.examples import EXAMPLES
+from explorer.state.request import LECTURE, Request
+from explorer.state.run import Unit
+from explorer.state.sources import from_grid
+from explorer.state.visit import Visit
+from explorer.views.compare_plots import Look, bounds_plot, bounds_title, gaps_plot, gaps_title
+from explorer.views.palette import LIGHT
+from tests.explorer.runs import computed
+from tests.explorer.servers import PATIENCE_SECONDS, ROOT
+
+SOURCE = partial(from_grid, GridSpec(rows=4, columns=4, seed=3, coupling=1.5))
+BASE = replace(LECTURE, ibound=3, order="min-fill")
+MI, SCOPE = Contender("mi", BASE), Contender("scope", replace(BASE, strategy="scope"))
+
+
+class Bench:
+    """A contest whose visitor's thread is the test's."""
+
+    def __init__(self) -> None:
+        self._calls: SimpleQueue[Any] = SimpleQueue()
+        self.visit = Visit(self._calls.put)
+        self.contest = Contest(self.visit)
+
+    def compute(self, source: Any, *contenders: Contender) -> Contest:
+        self.contest.start(Comparison(source, contenders))
+        while self.contest.busy:
+            self._calls.get(timeout=PATIENCE_SECONDS)()
+        return self.contest
+
+
+def test_the_results_are_the_engines_and_outlast_a_change_of_the_others() -> None:
+    bench, model = Bench(), SOURCE().model
+    refused = Contender("typo", BASE, own_order="x0 nothing")
+    first, failed, last = bench.compute(SOURCE, MI, refused, SCOPE).outcomes
+    assert "'nothing'" in failed.error and failed.run is None
+    for outcome in (first, last):
+        settings = outcome.contender.settings
+        assert outcome.run.trace.steps == list(run_steps(model, settings))
+        assert outcome.run.exact == pytest.approx(exact(model).ln_z)
+        assert len(outcome.seconds) == len(outcome.run.trace)
+        assert all(0 < a < b for a, b in pairwise(outcome.seconds))
+        assert sorted(outcome.gaps) == [1, 2, 3, 4]
+        for ibound, gap in outcome.gaps.items():
+            *_, end = run_steps(model, replace(settings, ibound=ibound))
+            assert gap == pytest.approx(end.best_upper - end.best_lower, abs=1e-8)
+
+    assert bench.compute(SOURCE, SCOPE, MI).outcomes == [last, first]
+    too_large = partial(from_grid, GridSpec(rows=101, columns=100))
+    assert bench.compute(too_large, MI, SCOPE).outcomes == [last, first]
+    assert "at most 10,000" in bench.visit.notice.text
+
+
+def test_infinite_bounds_are_named_and_left_off_the_plots() -> None:
+    source = partial(from_grid, GridSpec("random", rows=4, columns=4, zeros=0.3))
+    plain = Contender("plain", replace(LECTURE, ibound=1, zeros="plain"))
+    one_sided = Contender("upper", replace(LECTURE, side="upper"))
+    outcomes = Bench().compute(source, plain, one_sided).outcomes
+    assert outcomes[0].gaps[1] == math.inf
+    assert "is −∞ in A, B" in bounds_title("rounds", outcomes)
+    assert "A has infinite gaps" in gaps_title(outcomes)
+    look = Look(LIGHT, 12)
+    for plot in (bounds_plot("memory", outcomes, look), gaps_plot(outcomes, look)):
+        assert math.isfinite(plot.y_range.start) and math.isfinite(plot.y_range.end)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"strategy": "scope"},
+        {"ibound": 1},
+        {"ibound": 2, "initial_rounds": 0, "move_rounds": 5},
+        {"schedule": "best-first"},
+        {"order": "centre-first", "start": "upper", "final_rounds": 0},
+    ],
+    ids=str,
+)
+def test_pairing_visits_every_step_and_finds_the_first_different_choice(change: Any) -> None:
+    runs = [computed(Request(SOURCE, settings)) for settings in (BASE, replace(BASE, **change))]
+    alignment = Alignment(*runs)
+    for run, column in zip(runs, zip(*alignment.rows, strict=True), strict=True):
+        assert list(column) == sorted(column)
+        assert set(column) == set(range(run.last + 1))
+
+    def scopes(run: Any, index: int) -> set[frozenset[int]]:
+        return {frozenset(region.scope) for region in run.trace.graph_at(index).regions.values()}
+
+    forked = list(zip(runs, alignment.rows[alignment.fork], strict=True))
+    assert Kind.SELECT in {run.trace[index].kind for run, index in forked}
+    for run, index in forked:
+        assert sum(move < index for move in run.indices[Kind.MOVE]) == alignment.agreed
+    if "order" not in change:
+        assert scopes(*forked[0]) == scopes(*forked[1])
+    after = [scopes(run, min(index + 1, run.last)) for run, index in forked]
+    assert after[0] != after[1]
+
+    pair = Pair(lambda call: None)
+    pair.pair(*runs)
+    for unit in Unit:
+        pair.set_unit(unit)
+        for presses, wanted in ((10**4, [run.last for run in runs]), (-(10**4), [0, 0])):
+            pair.advance(presses)
+            assert [frame.index for frame in pair.frames] == wanted
+
+
+def test_equal_runs_never_differ() -> None:
+    run = computed(Request(SOURCE, BASE))
+    alignment = Alignment(run, run)
+    assert alignment.fork is None and alignment.agreed == len(run.indices[Kind.MOVE])
+    assert alignment.rows == [(index, index) for index in range(run.last + 1)]
+
+
+def test_another_page_opens_a_comparison_and_leaving_stops_it(monkeypatch: Any) -> None:
+    calls: SimpleQueue[Any] = SimpleQueue()
+    monkeypatch.setattr(Document, "add_next_tick_callback", lambda self, call: calls.put(call))
+    shell = Shell(Document())
+    shell.add("Compare", lambda: Compare(shell, Visit(calls.put), EXAMPLES))
+    endless = replace(BASE, initial_rounds=10**5)
+    with pytest.raises(InputError, match="from 2 to 6"):
+        shell.get("Compare").open(SOURCE, [("alone", BASE)])
+    (page := shell.get("Compare")).open(SOURCE, [("long", endless), ("short", BASE)])
+    while page.comparison is None:
+        calls.get(timeout=PATIENCE_SECONDS)()
+    wanted = (Contender("long", endless), Contender("short", BASE))
+    assert page.comparison == Comparison(SOURCE, wanted)
+    job = page._contest._job
+    shell.close()
+    assert job.cancelled.is_set()
+
+
+def test_the_first_page_does_without_holoviews() -> None:
+    script = "import sys, explorer.pages.app; sys.exit('holoviews' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0

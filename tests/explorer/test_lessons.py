@@ -1,0 +1,157 @@
+"""What the lessons claim, held against the engine, and what a bad lesson file is told."""
+
+import math
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine import InputError, Kind, Step, run_steps
+from explorer.state.lesson_course import compute_lesson, gather
+from explorer.state.lesson_file import Broken, Lesson, load_lessons
+from explorer.state.lesson_places import find_place
+from explorer.state.run import Run
+from explorer.views.lesson_text import check_lesson, paragraphs
+from tests.explorer.servers import ROOT
+
+LESSONS = load_lessons()
+# The manual's example, so that it is known to work.
+SAMPLE = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/teaching.md").read_text("utf-8"), re.S)[0]
+
+
+def checked(lesson: Lesson | Broken) -> dict[str, Run]:
+    if isinstance(lesson, Broken):
+        raise InputError(lesson.error)
+    runs: dict[str, Run] = {}
+    for name, item in compute_lesson(lesson.runs):
+        gather(runs, name, item)
+    check_lesson(lesson, runs)
+    return runs
+
+
+@cache
+def runs_of(number: int) -> dict[str, Run]:
+    return checked(LESSONS[number - 1])
+
+
+def at(run: Run, place: str = "end") -> Step:
+    return run.trace[find_place(run, place)]
+
+
+def gap(run: Run, place: str = "end") -> float:
+    return at(run, place).upper - at(run, place).lower
+
+
+def chosen(run: Run) -> str:
+    return run.model.names[at(run, "choice 1").chosen.move.variable]
+
+
+def answer(number: int) -> str:
+    return LESSONS[number - 1].choices[LESSONS[number - 1].answer]
+
+
+def test_there_are_seven_and_all_their_places_values_and_terms_exist() -> None:
+    assert [bool(runs_of(n)) for n in range(1, len(LESSONS) + 1)] == [True] * 7
+
+
+def test_the_order_changes_the_cost_and_not_the_value() -> None:
+    corner, middle = runs_of(1).values()
+    for run in (corner, middle):
+        assert [at(run).lower, at(run).upper] == pytest.approx([corner.exact] * 2)
+        assert len(run.trace.graph_at(run.last).regions) == len(run.model.domains)
+    assert [r.scope for r in corner.trace.graph_at(corner.last).bucket(0)] == [(0, 3, 1)]
+    assert corner.trace.order.width < middle.trace.order.width
+    assert at(corner).entries < at(middle).entries and "tables grow" in answer(1)
+
+
+def test_a_split_takes_the_maximum_and_the_minimum_of_f() -> None:
+    runs = runs_of(2)
+    g, f = (np.exp(factor.table) for factor in runs["split"].model.factors)
+    bounds = np.exp([at(runs["split"]).lower, at(runs["split"]).upper])
+    assert bounds == pytest.approx([f.min(0).sum() * g.sum(), f.max(0).sum() * g.sum()])
+    assert gap(runs["flat"]) == pytest.approx(0, abs=1e-9) and answer(2) == "It closes"
+
+
+def test_weights_and_rounds_narrow_the_gap_but_do_not_close_it() -> None:
+    classic, weighted, long = runs_of(3).values()
+    assert gap(classic) > gap(weighted, "start") > gap(weighted) > gap(long) > 0.1
+    assert gap(long, "round 200") == pytest.approx(gap(long), abs=1e-3) and "stuck" in answer(3)
+    assert at(long).entries == at(classic).entries
+
+
+def test_zeros_ruin_a_split_lower_bound_until_a_state_is_dropped() -> None:
+    plain, drop, whole = runs_of(4).values()
+    assert {step.lower for step in plain.trace} == {-math.inf}
+    one_state = [sum(f.table[state, state] for f in drop.model.factors) for state in (0, 1)]
+    assert np.logaddexp(*one_state) == pytest.approx(drop.exact)
+    assert min(abs(at(drop).lower - term) for term in one_state) < 1e-6
+    assert at(whole, "move 1").lower == pytest.approx(whole.exact) and "exactly" in answer(4)
+
+
+def test_adding_the_correlated_variable_closes_the_gap() -> None:
+    strong, weak, mi, other = runs_of(5).values()
+    assert gap(strong) > 10 * gap(weak)
+    assert chosen(mi) == "x2" != chosen(other)
+    assert len(at(mi, "bucket x1").weights) == len(at(other, "bucket x1").weights) == 2
+    assert gap(mi) < 1e-3 and gap(other) > 0.3 and answer(5) == "Almost at zero"
+
+
+def test_the_full_algorithm_is_exact_at_the_width() -> None:
+    main, wider = runs_of(6).values()
+    moved = [main.trace[index].bucket for index in main.indices[Kind.MOVE]]
+    assert set(moved[:4]) == {0, 3, 12, 15} and moved[4] not in moved[:4]
+    assert all(step.lower <= main.exact <= step.upper for step in main.trace)
+    assert gap(main) > 0.1 and wider.settings.ibound == main.trace.order.width
+    assert gap(wider) == pytest.approx(0, abs=1e-9) and answer(6) == "Nothing"
+
+
+def test_the_estimate_of_mi_misses_the_best_move_and_the_true_mi_finds_it() -> None:
+    mi, tried, true, patient = runs_of(7).values()
+    assert chosen(mi) != chosen(tried) == chosen(true) == chosen(patient)
+    assert "the estimate fails" in answer(7)
+    assert at(mi, "choice 1").chosen.score < 0.01 < 0.3 < at(true, "choice 1").chosen.score
+    assert at(mi, "choice 1").weights == at(tried, "choice 1").weights
+    assert gap(mi) > 2 * max(gap(tried), gap(true))
+    upper = run_steps(mi.model, replace(mi.settings, beliefs="upper"))
+    assert next(s.chosen.move for s in upper if s.chosen) == at(true, "choice 1").chosen.move
+
+
+def test_a_teachers_lesson_follows_ours_and_its_text_stays_text(tmp_path: Path) -> None:
+    (tmp_path / "mine.toml").write_text(SAMPLE, encoding="utf-8")
+    *ours, lesson = load_lessons(tmp_path)
+    runs = checked(lesson)
+    html = paragraphs("<i>{upper at end}</i> {a, b}", lesson.slides[0], runs)
+    assert len(ours) == len(LESSONS) and "<i>" not in html and "{a, b}" in html
+    assert f">{at(runs['narrow']).upper:.3f}<" in html
+    assert "cannot be read" in load_lessons(tmp_path / "missing")[-1].error
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("[model]", "[model", "not valid TOML.*line"),
+        ("title =", "titel =", "no key 'titel'. Choose from: title"),
+        ("rows = 4", 'rows = "4"', r"In \[model\]: 'rows' cannot be '4'"),
+        ("grid = {", 'files = ["no.uai"] #', "no.uai cannot be read"),
+        ("grid = {", 'factors = [{scope = ["a"], table = [[1]]}] #', "one axis per variable"),
+        ("ibound = 1", "ibound = 0", r"In \[runs.narrow\]: The i-bound must be"),
+        ("ibound = 1", 'strategy = "best"', "no strategy 'best'"),
+        ("ibound = 1", 'time = "long"', "'time' cannot be 'long'"),
+        ('run = "wide"', 'run = "broad"', r"In \[reveal\]: There is no run 'broad'"),
+        ('at = "end"', 'at = "finish"', "In page 1: 'finish' is no place"),
+        ('at = "end"', 'at = "move 99"', "In page 1: The run has no move 99"),
+        ('"bounds"', '"plot"', "no view 'plot'"),
+        ("answer = 2", "answer = 3", "from 1 to 2"),
+        ("{gap}", "{gapp}", "no value 'gapp'"),
+        ("{gap}", "{chosen}", "Only a choice or a move"),
+        ("[gap]", "[chasm]", "no term 'chasm'"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path: Path, right: str, wrong: str, message: str) -> None:
+    assert right in SAMPLE
+    (tmp_path / "mine.toml").write_text(SAMPLE.replace(right, wrong, 1), encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        checked(load_lessons(tmp_path)[-1])

@@ -1,0 +1,92 @@
+"""The Lessons page, the glossary and presentation mode in Chromium."""
+
+from collections.abc import Callable
+
+import pytest
+from playwright.sync_api import expect
+
+from engine import exact, run_steps
+from explorer.state.glossary import TERMS
+from explorer.state.lesson_file import load_lessons
+from tests.explorer.servers import Server
+from tests.explorer.tabs import Tab
+
+PRINTED = 5.1e-4
+
+
+def on_page(tab: Tab, number: int) -> None:
+    expect(tab.find(".page-number")).to_contain_text(f"page {number} of")
+
+
+def font_size(tab: Tab, selector: str) -> float:
+    return tab.find(selector).first.evaluate("el => parseFloat(getComputedStyle(el).fontSize)")
+
+
+def test_a_lesson_drives_the_views_and_reveals_only_after_a_prediction(
+    open_tab: Callable[[Server], Tab], server: Server
+) -> None:
+    tab = open_tab(server)
+    lesson = load_lessons()[2]
+    model = lesson.runs["weighted"].source().model
+    weighted, long = (list(run_steps(model, lesson.runs[n].settings)) for n in ("weighted", "long"))
+    tab.page.get_by_role("tab", name="Lessons").click()
+    expect(tab.find(".option")).to_have_count(7)
+    tab.find(".option").nth(2).click()
+    on_page(tab, 1)
+    tab.button("Next").click()
+    on_page(tab, 2)
+    tab.page.keyboard.press("PageDown")
+    on_page(tab, 3)
+    tab.at(20)
+    step = weighted[20]
+    assert tab.numbers(".lesson .value") == pytest.approx(
+        [20, step.upper - step.lower], abs=PRINTED
+    )
+    assert tab.numbers(".readout .exact b") == pytest.approx([exact(model).ln_z], abs=PRINTED)
+    tab.page.keyboard.press("ArrowLeft")
+    tab.at(19)
+    wanted = [weighted[19].lower, weighted[19].upper]
+    assert tab.numbers(".interval b") == pytest.approx(wanted, abs=PRINTED)
+
+    tab.button("Next").click()
+    on_page(tab, 4)
+    expect(tab.find(".position")).to_have_count(0)
+    expect(tab.button("Pick an answer")).to_be_disabled()
+    tab.button(lesson.choices[0]).click()
+    expect(tab.find(".option.wrong")).to_contain_text(lesson.choices[0])
+    expect(tab.find(".option.right")).to_contain_text(lesson.choices[lesson.answer])
+    gap = long[-1].upper - long[-1].lower
+    assert tab.numbers(".lesson .value") == pytest.approx([gap], abs=PRINTED)
+
+    tab.button("regions").click()
+    expect(tab.find("dialog .asked dd")).to_have_text(TERMS["region"])
+    expect(tab.find("dialog .asked")).to_be_in_viewport()
+    tab.page.keyboard.press("Escape")
+    usual = font_size(tab, ".lesson .body")
+    tab.button("Present").click()
+    expect(tab.button("Present")).to_have_attribute("aria-pressed", "true")
+    expect(tab.find(".lesson .body")).not_to_have_css("font-size", f"{usual}px")
+    assert font_size(tab, ".lesson .body") > 1.3 * usual
+
+
+def test_explore_presents_the_same_step_and_help_holds_back_the_keys(tab: Tab) -> None:
+    (index, _), bounds, usual = (
+        tab.position(),
+        tab.numbers(".interval b"),
+        font_size(tab, "h2:visible"),
+    )
+    tab.button("Help").click()
+    tab.field("Find a term").fill("reverse")
+    expect(tab.find("dialog dt:visible")).to_have_text(["lower bound"])
+    tab.page.keyboard.press("Home")
+    tab.button("Close").click()
+    tab.page.keyboard.press("p")
+    expect(tab.find(".stage-large .interval")).to_be_visible()
+    assert tab.numbers(".stage-large .interval b") == bounds
+    assert font_size(tab, ".stage-large h2") > 1.3 * usual
+    tab.page.keyboard.press("ArrowRight")
+    tab.at(index + 1)
+    tab.page.keyboard.press("p")
+    expect(tab.find(".stage-large")).to_have_count(0)
+    tab.page.keyboard.press("ArrowRight")
+    tab.at(index + 2)
