@@ -14,7 +14,7 @@ from explorer.export.page import replay_html
 from explorer.export.subjects import drawable
 from explorer.views.tags import tag
 
-_HEIGHT = 680
+_HEIGHT = 620
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.bounds.side import Side
 from engine.model.grid import Grid
 from engine.model.limits import MAX_VARIABLES, check_count
-from engine.model.model import Factor, Model
+from engine.model.model import MAX_LOG_ENTRY, Factor, Model
 from engine.run.steps import Candidate, Kind, Step
 from engine.run.trace import Trace
 from engine.runfile.graphs import MAX_SCOPE, CheckedGraph, Effort, require
@@ -75,6 +75,11 @@ def checked_trace(model: Model, record: RunRecord, memory: int, effort: Effort) 
     return Trace(model, settings, steps)
 
 
+def is_bound(value: float) -> bool:
+    """Not NaN, and not so large that the difference of two overflows."""
+    return math.isinf(value) or abs(value) <= MAX_LOG_ENTRY**2
+
+
 def _places_all(grid: Grid, count: int) -> bool:
     return (
         len(grid.cells) == len(set(grid.cells)) == count
@@ -100,7 +105,7 @@ def _check_kind(step: Step, index: int) -> None:
 
 def _check_numbers(step: Step, index: int, graph: JoinGraph) -> None:
     bounds = (step.lower, step.upper, step.best_lower, step.best_upper)
-    require(not any(map(math.isnan, bounds)), "a bound is not a number")
+    require(all(map(is_bound, bounds)), "a bound is not a number")
     require(
         0 <= step.round <= step.rounds <= index
         and step.entries == graph.entries

@@ -5,7 +5,6 @@ One gzip stream holds a header line, a line of JSON, and the model's tables as r
 
 import gzip
 import io
-import math
 import zlib
 
 import msgspec
@@ -13,7 +12,7 @@ import msgspec
 from engine.errors import InputError, LimitError
 from engine.formats.disk import check_file_size
 from engine.runfile import records
-from engine.runfile.checks import TABLE_ENTRY, checked_model, checked_trace
+from engine.runfile.checks import TABLE_ENTRY, checked_model, checked_trace, is_bound
 from engine.runfile.contents import MAX_RUNS, Runs
 from engine.runfile.graphs import Effort, require
 from engine.sizes import format_size
@@ -63,7 +62,7 @@ def _read(stream: gzip.GzipFile, memory: int) -> Runs:
     del line
     names = {run.name for run in record.runs}
     require(len(names) == len(record.runs) <= MAX_RUNS, "it has too many runs, or two of one name")
-    require(record.exact is None or record.exact < math.inf, "its exact value is not a number")
+    require(is_bound(record.exact or 0.0), "its exact value is not a number")
     model = checked_model(record.model, stream.read)
     # Reading on to the end is also what makes gzip compare its checksum.
     require(not stream.read(1), "something follows its tables")

@@ -31,7 +31,7 @@ def runs_of(
     is set. A run keeps every table, so that may not fit. A run at a small i-bound along the same
     order then stands in. Either way the exact value is kept.
     """
-    sources = {"lower": result.lower_run, "upper": result.upper_run}
+    sources = {"upper": result.upper_run, "lower": result.lower_run}
     if result.exact:
         source = result.upper_run or result.lower_run
         if model is None or source is None:

@@ -21,7 +21,7 @@ class Chart:
         self._run, self._palette, self._font = run, palette, _FONT * size.zoom
         self._end = max(run.trace[-1].rounds, 1)
         self._low, self._high = value_range(run, first)
-        self.top, self.bottom = 1.6 * self._font, size.height - 3 * self._font
+        self.top, self.bottom = 1.9 * self._font, size.height - 3 * self._font
         values, spacing = _ticks(self._low, self._high, (self.bottom - self.top) / 28)
         decimals = max(0, -math.floor(math.log10(spacing)))
         self._ticks = {value: number(value, decimals) for value in values}
