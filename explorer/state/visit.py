@@ -57,9 +57,9 @@ class Visit:
         self.listeners: list[Callable[[], None]] = []
         self._post = post
         self._requested: Job | None = None
-        self._stepping: Job | None = None
+        # The jobs that still send steps, and the run that each is at.
+        self._stepping: dict[Job, Run] = {}
         self._solving: Job | None = None
-        self._growing: Run | None = None
         self._jobs: WeakSet[Job] = WeakSet()
         # Where the cursor belongs as the run grows, until the visitor moves it.
         self._landing: Callable[[Run], int] | None = None
@@ -70,8 +70,13 @@ class Visit:
 
     @property
     def computing(self) -> bool:
-        """Whether more steps of the current run are coming."""
-        return self._stepping is not None
+        """Whether more steps of any run are coming."""
+        return bool(self._stepping)
+
+    @property
+    def growing(self) -> Run | None:
+        """The newest run that is still being computed."""
+        return next(reversed(self._stepping.values()), None)
 
     def start(self, request: Request) -> None:
         self._request(partial(compute_run, request), "Starting the engine")
@@ -116,7 +121,7 @@ class Visit:
         self.changed()
 
     def cancel(self) -> None:
-        """Give up the requested run, or if there is none, stop the current one where it is."""
+        """Give up the requested run, or if there is none, stop the current ones where they are."""
         if self._requested is not None:
             self._drop_request()
         else:
@@ -184,22 +189,21 @@ class Visit:
 
     def _take_run(self, parent: Run | None, job: Job, item: Stage | Begun | Step | Ended) -> None:
         match item:
-            case Step() if self._growing is not None:
-                self._growing.extend([item])
+            case Step() if job in self._stepping:
+                self._stepping[job].extend([item])
             case Stage(text):
                 self.stage = text
             case Begun() if job is self._requested:
                 self._begin(job, Run(item), parent)
             case Begun():
-                self._add(Run(item))
+                self._add(job, Run(item))
             case Ended(error):
                 if job is self._requested:
                     self._drop_request()
-                else:
-                    self._stepping = None
-                    if error is not None and (run := self._growing) is not None:
-                        run.failure, self._landing = error, lambda run: run.last
-                        error = f"After step {run.last:,}: {error}"
+                elif (run := self._stepping.pop(job, None)) and error is not None:
+                    self.run, self._landing = run, lambda run: run.last
+                    self.selection, run.failure = Selection(), error
+                    error = f"After step {run.last:,}: {error}"
                 if error is not None:
                     self.notice = Notice(error, is_error=True)
 
@@ -213,23 +217,27 @@ class Visit:
             if run.subject.notes:
                 self.notice = Notice(" ".join(run.subject.notes))
         else:
-            if self._stepping is not None:
-                self._stepping.cancel()
             self._landing = _own_move
-        self._add(run)
+        self._add(job, run)
         if parent and run.manual and run.settings.moves[:-1] == parent.settings.moves != ():
             # It only carries on from there, and a run for each move would flood the list.
-            self.runs.remove(parent)
+            self._remove(parent)
         if parent and len(self.runs) > MAX_RUNS:
-            self.runs.remove(next(old for old in self.runs[1:] if old is not parent))
+            self._remove(next(old for old in self.runs[1:] if old is not parent))
         self.run, self.index, self.selection = run, 0, Selection()
-        self._requested, self.stage, self._stepping = None, None, job
+        self._requested = self.stage = None
 
-    def _add(self, run: Run) -> None:
+    def _add(self, job: Job, run: Run) -> None:
         if self.runs:
             run.exact, run.no_exact = self.runs[0].exact, self.runs[0].no_exact
         self.runs.append(run)
-        self._growing = run
+        self._stepping[job] = run
+
+    def _remove(self, run: Run) -> None:
+        self.runs.remove(run)
+        for job in [job for job, growing in self._stepping.items() if growing is run]:
+            job.cancel()
+            del self._stepping[job]
 
     def _take_exact(self, job: Job, item: float | Ended) -> None:
         for run in self.runs:
@@ -244,12 +252,12 @@ class Visit:
         self._requested = self.stage = None
 
     def _stop_run(self) -> None:
-        for job in filter(None, (self._stepping, self._solving)):
+        for job in filter(None, (*self._stepping, self._solving)):
             job.cancel()
         for run in self.runs:
             if self._solving is not None and run.exact is None:
                 run.no_exact = "It was cancelled with the run."
-        self._stepping = self._solving = None
+        self._stepping, self._solving = {}, None
 
     def changed(self) -> None:
         for listener in self.listeners:

@@ -41,7 +41,7 @@ class Transport(JSComponent):
                 "index": visit.index,
                 "last": run.last if run else 0,
                 "unit": visit.unit.value,
-                "growing": visit.computing,
+                "growing": bool(run and visit.computing and not run.finished),
                 "stopped": bool(run and not (run.finished or visit.computing)),
                 "notice": visit.notice.text if visit.notice else "",
                 "error": bool(visit.notice and visit.notice.is_error),
@@ -81,9 +81,9 @@ def _progress(visit: Visit) -> dict[str, Any]:
     """What is being computed, and the share of it that is done; negative if that is unknown."""
     if visit.stage is not None:
         return {"work": f"{visit.stage}…", "done": -1}
-    if visit.run is None or not visit.computing:
+    if visit.growing is None:
         return {"work": "", "done": -1}
-    return _run_progress(visit.run)
+    return _run_progress(visit.growing)
 
 
 def _run_progress(run: Run) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import Browser, expect, sync_playwright
@@ -15,7 +16,8 @@ _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
 @pytest.fixture(scope="session")
 def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
     log = tmp_path_factory.mktemp("server") / "log"
-    with serving(["explorer.cli", "serve", "--no-browser"], log) as started:
+    plugin = str(Path(__file__).with_name("fragile.py"))
+    with serving(["explorer.cli", "serve", "--no-browser", "--plugin", plugin], log) as started:
         yield started
 
 

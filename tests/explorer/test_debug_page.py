@@ -1,9 +1,7 @@
 """Debugging a strategy in Chromium, against the engine's own numbers."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -21,19 +19,9 @@ from explorer.state.run import Run
 from explorer.views.palette import LIGHT
 from explorer.views.words import amount, number
 from tests.explorer.runs import computed
-from tests.explorer.servers import Server, serving
 from tests.explorer.tabs import Tab
 
 EXAMPLE = {example.title: example for example in EXAMPLES}
-PLUGIN = """
-from engine import Adding
-
-class Fragile(Adding):
-    def score(self, context, move):
-        if context.graph.position[move.bucket] > 2:
-            raise KeyError("<b>lost</b>")
-        return 1.0
-"""
 
 
 @pytest.fixture(scope="module")
@@ -192,20 +180,12 @@ def test_manual_moves_dropped_states_and_auto(tab: Tab) -> None:
     tab.shows(".interval b", [exact(zeros.model).ln_z] * 2)
 
 
-def test_a_plugin_is_offered_and_its_failure_keeps_the_run(
-    open_tab: Callable[[Server], Tab], tmp_path: Path
-) -> None:
-    (path := tmp_path / "fragile.py").write_text(PLUGIN)
-    command = ["explorer.cli", "serve", "--no-browser", "--plugin", str(path)]
-    with serving(command, tmp_path / "log") as server:
-        tab = open_tab(server)
-        tab.button("Settings").click()
-        tab.choose("Strategy", "fragile")
-        tab.button("Run").click()
-        error = "KeyError: '<b>lost</b>' (fragile.py, line 7)"
-        expect(tab.find(".sentence")).to_contain_text(error)
-        index, last = tab.position()
-        expect(tab.find(".notice.error")).to_contain_text(f"After step {last}: Strategy 'fragile'")
-        assert index == last > 10
-        tab.seek(3)
-        tab.page.close()
+def test_a_plugin_is_offered_and_its_failure_keeps_the_run(tab: Tab) -> None:
+    tab.button("Settings").click()
+    tab.choose("Strategy", "fragile")
+    tab.button("Run").click()
+    expect(tab.find(".sentence")).to_contain_text("KeyError: '<b>lost</b>' (fragile.py, line 9)")
+    index, last = tab.position()
+    expect(tab.find(".notice.error")).to_contain_text(f"After step {last}: Strategy 'fragile'")
+    assert index == last > 10
+    tab.seek(3)

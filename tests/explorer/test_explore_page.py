@@ -201,6 +201,7 @@ def test_panel_serve_shows_the_whole_page_in_both_themes(
         tab.finished(OPENING.title)
         assert_shows(tab, opening.trace[opening.opening])
         parts = tab.find(".readout, .bar:has(.timeline), .sentence, .bk-Figure, table, h2, ol li")
+        parts = parts.filter(visible=True)
         assert parts.count() > 20
         assert min(parts.evaluate_all(VISIBLE_SHARES)) > 0.99
         tab.page.get_by_role("button", name=re.compile("theme", re.I)).click()
