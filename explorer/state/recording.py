@@ -1,12 +1,13 @@
 """A run's trace on its way to workers, and the jobs that look into it there."""
 
+import math
 import pickle
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from engine.clock import Clock
 from engine.insight.inspector import Inspector, Question, Reading
 from engine.insight.reviews import Review
 from engine.run.trace import Trace
@@ -80,13 +81,13 @@ def compute_reading(
 
 
 def compute_reviews(
-    recording: Callable[[], Inspector], choices: Sequence[int], seconds: float | None = None
+    recording: Callable[[], Inspector], choices: Sequence[int], seconds: float = math.inf
 ) -> Iterator[Reviewed | Drift]:
-    """Of as many of `choices` as `seconds` allow, not counting the first."""
-    inspector, clock = recording(), None
+    """Of as many of `choices` as `seconds` of processor time allow."""
+    inspector, started = recording(), time.process_time()
     for index in choices:
         yield Reviewed(index, inspector.review(index))
-        if not (clock := clock or Clock(seconds)).left:
+        if time.process_time() - started > seconds:
             break
     if inspector.drift is not None:
         yield Drift(inspector.drift)

@@ -63,10 +63,11 @@ def _footnote(frame: Frame) -> str:
         notes.append(f"The batch also moves in {counted(len(step.others), 'other bucket')}.")
     if offer.review and offer.review.regret and (best := offer.review.best):
         regret = f"Regret {amount(offer.review.regret)}"
-        place = f"candidate {offer.candidates.index(best) + 1}"
-        better = place if best.move.variable is None else move_text(frame, best)
-        more = f": {better} gains that much more. "
-        return join([tag("b", regret, class_="regret"), more, " ".join(notes)])
+        rank = offer.candidates.index(best)
+        better = f"candidate {rank + 1}" if best.move.variable is None else move_text(frame, best)
+        more = f": {better} gains that much more "
+        offered = button("try it", "try", f"{offer.step} {rank}") if frame.lens else ""
+        return join([tag("b", regret, class_="regret"), more, offered, " ", " ".join(notes)])
     return " ".join(notes)
 
 

@@ -14,6 +14,7 @@ from explorer.views.controls import button, tabs
 from explorer.views.join_window import OVERVIEW_WIDTH, join_window
 from explorer.views.palette import Palette
 from explorer.views.scene import (
+    CHARACTER_WIDTH,
     Box,
     Label,
     Mark,
@@ -223,12 +224,7 @@ class _Drawing:
         )
         if count := self.drops.get(region.id):
             more += f"\nthe lower bound drops {count:,} of them"
-            corner = (x + self.width / 2, y - self.height / 2 - 0.42 * self.font)
-            scene.labels.append(
-                Label(
-                    *corner, f"⊘{count:,}", palette.lower, pixels(0.9 * self.font), "bold", "right"
-                )
-            )
+            self._badge(f"⊘{count:,}", x + self.width / 2, y - self.height / 2)
         if absorbed:
             fate = "absorbed by this move"
         elif region.parent is None:
@@ -238,6 +234,13 @@ class _Drawing:
         entries = frame.graph.size(region.scope)
         tip = f"{scope_text(frame, region.scope, 40)}\n{entries:,} entries{more}\n{fate}"
         scene.spots.append(Spot(x, y, self.width, self.height, tip, region=region.id))
+
+    def _badge(self, text: str, right: float, top: float) -> None:
+        font, colour = 0.85 * self.font, self.palette.lower
+        width = font * (CHARACTER_WIDTH * len(text) + 0.7)
+        x, y = right - width / 2, top - 0.17 * font
+        self.scene.boxes.append(Box(x, y, width, font, colour, colour, 0))
+        self.scene.labels.append(Label(x, y, text, self.palette.paper, pixels(font), "bold"))
 
     def _bars(self, region: Region, x: float, y: float) -> str:
         """Draw the region's message in the lower half of its box, and give it in words."""

@@ -7,7 +7,7 @@ from engine.insight.regions import RegionNumbers
 from explorer.state.frame import Frame
 from explorer.views.grids import grid, label_row, number_row, scope_label, state_labels
 from explorer.views.tags import Html, aside, join, tag
-from explorer.views.words import counted, number, scope_text
+from explorer.views.words import amount, counted, number, scope_text
 
 _MOST_TERMS = 4
 
@@ -23,7 +23,7 @@ def region_html(frame: Frame, reading: Reading) -> Html | None:
     about = (
         tag("b", scope_text(frame, scope, 12)),
         f" in the {reading.side} bound has weight w = ",
-        tag("b", number(numbers.weight), class_="weight"),
+        tag("b", amount(numbers.weight), class_="weight"),
         f" and sums out {frame.names[scope[0]]}. Tables and messages are natural logs.",
         _remarks(frame, numbers),
     )
@@ -69,7 +69,7 @@ def _messages(frame: Frame, numbers: RegionNumbers) -> Html:
 
 def _formula(frame: Frame, numbers: RegionNumbers) -> Html:
     """For the message's first entry."""
-    scope, weight = numbers.region.scope, number(numbers.weight)
+    scope, weight = numbers.region.scope, amount(numbers.weight)
     kept = numbers.inputs[:, 0][~numbers.dropped[:, 0]]
     terms = [f"exp({number(value)} / {weight})" for value in kept[:_MOST_TERMS]]
     at = f"m({state_labels(frame, scope[1:], 1)[0]})" if scope[1:] else "m"

@@ -92,7 +92,7 @@ def test_open_a_region_and_watch_messages_copies_slack_and_marginals(tab: Tab, r
     for side in (Side.LOWER, Side.UPPER):
         bound = state.bounds[side]
         tab.act("side", side)
-        tab.shows(".cover .weight", [bound.weight(region)])
+        expect(tab.find(".cover .weight")).to_have_text(amount(bound.weight(region)))
         tab.shows(".numbers .table td", bound.table(region).flat)
         tab.shows(".numbers .belief td", bound.belief(region).flat)
         tab.shows(".numbers .forward td", bound.message(region).flat)
