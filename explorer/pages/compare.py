@@ -11,7 +11,7 @@ from engine.run.settings import Settings
 from explorer.pages.compare_charts import Charts
 from explorer.pages.compare_form import CompareForm
 from explorer.pages.compare_sides import Sides
-from explorer.pages.presentation_stage import CARD, page_column
+from explorer.pages.presentation_stage import card, page_column
 from explorer.pages.shell import Shell
 from explorer.state.compare import LETTERS, Comparison, Contender, Contest, given, rivals
 from explorer.state.compare_pair import Pair
@@ -36,20 +36,23 @@ class Compare:
         # What `enter` is to compute: a comparison that was asked for, or cut short by leaving.
         self._asked: Comparison | None = None
         self._pending: Comparison | None = None
-        self._form = CompareForm(examples, self._act)
+        self._form = CompareForm(shell.document, examples, self._act)
         self._filled: Contender | None = None
         self._subject = HelpMarkup(align="center")
         # Apart, so that a button is not replaced under the pointer by each report of progress.
         self._bar, self._stop = (HelpMarkup(self._act, sizing_mode=None) for _ in range(2))
         self._progress, self._notice = HelpMarkup(self._act, align="center"), HelpMarkup(self._act)
-        self._table = HelpMarkup(self._act, margin=3, styles=CARD)
+        self._table = HelpMarkup(self._act)
+        self._table_card = card(self._table)
+        for layout in (self._table_card, *self._table_card):
+            layout.sizing_mode = "stretch_width"
         self._charts = Charts(shell, self._contest)
         self._top = [
             pn.Row(self._bar, self._progress, self._stop, sizing_mode="stretch_width", margin=3),
             self._notice,
         ]
         self.header, self.settings = [self._subject], self._form.parts
-        self.main = page_column(*self._top, self._table, self._charts.layout)
+        self.main = page_column(*self._top, self._table_card, self._charts.layout)
         self._pair.listeners.append(self.show)
 
     @property
@@ -124,7 +127,7 @@ class Compare:
         match action:
             case "view":
                 self._side_by_side = value == "sides"
-                plots = [self._table, self._charts.layout]
+                plots = [self._table_card, self._charts.layout]
                 self.show()
                 body = [self._sides.layout] if self._side_by_side else plots
                 self.main.objects = [*self._top, *body]

@@ -6,6 +6,7 @@ from functools import partial
 
 import panel as pn
 
+from explorer.pages.board import _card as card
 from explorer.pages.shell import Shell
 from explorer.state.frame import Frame, Selection
 from explorer.state.visit import Visit
@@ -28,12 +29,6 @@ _TABLES = {"scopes": scopes_html, "candidates": candidates_html, "algorithm": ps
 # Each view's share of its row. A row with a picture is the taller.
 _WIDTHS = {"model": 4, "join graph": 5, "bounds": 6}
 _PICTURES = {"model", "join graph"}
-CARD = {
-    "background": "var(--paper)",
-    "border": "1px solid var(--faint)",
-    "border-radius": "6px",
-    "overflow": "hidden",
-}
 _PLAIN = ".stops { display: none; } .bar { flex-wrap: wrap; }"
 # On a narrow stage the numbers get a line of their own, and the sentence a third.
 _TOP = """
@@ -149,11 +144,6 @@ def plain_transport(visit: Visit) -> Transport:
 
 def plot_pane(plot: object = None) -> pn.pane.Bokeh:
     return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0)
-
-
-def card(*parts: pn.viewable.Viewable) -> pn.Column:
-    inner = pn.Column(*parts, sizing_mode="stretch_both", margin=3, styles=CARD)
-    return pn.Column(inner, sizing_mode="stretch_both")
 
 
 def share(parts: float, layout: pn.Row | pn.Column) -> pn.Row | pn.Column:
