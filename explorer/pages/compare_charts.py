@@ -48,11 +48,11 @@ class Charts:
     def show(self) -> None:
         contest, outcomes = self._contest, self._contest.outcomes
         look, idle = Look(self._shell.palette, self._shell.text_size), contest.busy is None
-        ended = [o for o in outcomes if idle or o.finished or o.error]
+        ended = idle or all(o.finished or o.error for o in outcomes)
+        results = [(o.run, o.run.last, o.run.exact) for o in outcomes if o.run]
         for cost in COSTS:
             self._cards[cost][0].html = bounds_title(cost, outcomes)
-            results = [(o, o.run and o.run.exact) for o in ended if o.run]
-            self._draw(cost, partial(bounds_plot, cost), look, results, ended == outcomes)
+            self._draw(cost, partial(bounds_plot, cost), look, results, ended)
         self._cards[_GAPS][0].html = gaps_title(outcomes)
         self._draw(_GAPS, gaps_plot, look, [(o, len(o.gaps)) for o in outcomes if o.gaps], idle)
 

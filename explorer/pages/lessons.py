@@ -44,7 +44,7 @@ class Lessons:
     def show(self) -> None:
         course, frame = self._course, self._visit.frame
         with pn.io.hold(self._shell.document):
-            share(self._shell.zoom * 0.9, self._text)
+            share(1.1 if self._shell.presenting else 0.9, self._text)
             self._panel.html = contents_html(course) if self._listing else lesson_html(course)
             self._stage.layout.visible = course.error is None and frame is not None
             stepping = self._stage.layout.visible and not course.asking

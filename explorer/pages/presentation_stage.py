@@ -27,9 +27,14 @@ from explorer.views.transport import Transport
 
 _TABLES = {"scopes": scopes_html, "candidates": candidates_html, "algorithm": pseudocode_html}
 # Each view's share of its row. A row with a picture is the taller.
-_WIDTHS = {"model": 4, "join graph": 5, "bounds": 6}
+_WIDTHS = {"model": 4, "join graph": 5, "bounds": 6, "algorithm": 5}
 _PICTURES = {"model", "join graph"}
-_PLAIN = ".stops { display: none; } .bar { flex-wrap: wrap; }"
+_PLAIN = """
+.transport { container-type: inline-size; }
+.stops { display: none; }
+.bar { flex-wrap: wrap; }
+@container (max-width: 48em) { select { display: none; } }
+"""
 # On a narrow stage the numbers get a line of their own, and the sentence a third.
 _TOP = """
 .markup { container-type: inline-size; }
@@ -122,6 +127,7 @@ class Stage:
             parts = [text(join_graph_heading), picture(join_graph_scene)]
         elif name == "bounds":
             bounds = BoundsPlot(f"{self._name} bounds", self._on_seek)
+            bounds.figure.styles = {"font-size": "var(--text)"}
             painters.append(lambda frame: bounds.show(frame, self._shell.palette))
             parts = [text(bounds_heading), plot_pane(bounds.figure)]
         else:

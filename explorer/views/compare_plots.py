@@ -101,7 +101,7 @@ def bounds_plot(cost: str, outcomes: Sequence[Outcome], look: Look) -> figure:
     if exact is not None and math.isfinite(exact):
         style = {"color": look.palette.exact, "line_dash": "dashed", "line_width": 1.3}
         layers.insert(len(curves), hv.HLine(exact).opts(backend="bokeh", **style))
-    return _render(cost, layers, COSTS[cost].label, "ln Z, nats", span, look, cost == "rounds")
+    return _render(cost, layers, COSTS[cost].label, "ln Z, nats", span, cost == "rounds")
 
 
 def gaps_plot(outcomes: Sequence[Outcome], look: Look) -> figure:
@@ -122,7 +122,7 @@ def gaps_plot(outcomes: Sequence[Outcome], look: Look) -> figure:
     ]
     beside = [curve._replace(x=curve.x + apart * (curve.rank - middle)) for curve in curves]
     layers = [*(_line(curve, hover=False) for curve in beside), *_badges(points, look, hover=True)]
-    return _render("gaps", layers, "i-bound", "gap, nats", (-0.12 * top, 1.12 * top), look, True)
+    return _render("gaps", layers, "i-bound", "gap, nats", (-0.12 * top, 1.12 * top), True)
 
 
 def _finite(curves: list[_Curve]) -> list[_Curve]:
@@ -204,7 +204,6 @@ def _render(
     x_label: str,
     y_label: str,
     span: tuple[float, float],
-    look: Look,
     whole: bool,
 ) -> figure:
     """`whole` puts ticks at whole numbers only."""
@@ -220,11 +219,12 @@ def _render(
         padding=0.03,
     )
     plot: figure = hv.render(overlay, backend="bokeh")
-    palette, size = look.palette, f"{look.size:.1f}px"
     plot.update(
         name=f"compare {name}",
         tools=[tool for tool in plot.tools if isinstance(tool, HoverTool)],
         title=None,
+        # The page's theme colours the axes, and sizes their type relative to this.
+        styles={"font-size": "var(--text)"},
         output_backend="canvas",
         background_fill_alpha=0,
         border_fill_alpha=0,
@@ -236,17 +236,6 @@ def _render(
     for glyph in plot.select(Text):
         glyph.update(text_font=value(FONT))
     plot.xgrid.visible = False
-    plot.ygrid[0].update(grid_line_color=palette.faint, grid_line_alpha=0.6)
     plot.xaxis.ticker = BasicTicker(min_interval=int(whole), num_minor_ticks=0)
     plot.yaxis.ticker = BasicTicker(desired_num_ticks=4, num_minor_ticks=0)
-    for axis in plot.axis:
-        axis.update(
-            axis_line_color=palette.faint,
-            major_tick_line_color=palette.faint,
-            axis_label_text_font_style="normal",
-            axis_label_standoff=2,
-        )
-        for text in ("major_label_text", "axis_label_text"):
-            style = {"color": palette.muted, "font": FONT, "font_size": size}
-            axis.update(**{f"{text}_{part}": given for part, given in style.items()})
     return plot

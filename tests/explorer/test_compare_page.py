@@ -42,6 +42,10 @@ def test_it_opens_on_explores_model_and_steps_two_runs_together(tab: Tab) -> Non
         assert tab.numbers(f".contenders td.{side}") == pytest.approx(ends, abs=PRINTED)
 
     seconds = tab.numbers(".contenders td.seconds")
+    # While runs come in, a plot may show only a part of the last.
+    for cost in ("rounds", "memory", "seconds"):
+        whole = f"({LINES})('compare {cost}')[5]?.y.length === {len(runs[-1])}"
+        tab.page.wait_for_function(f"() => {whole}")
     drawn = {cost: lines(tab, cost, 6) for cost in ("rounds", "memory", "seconds")}
     for rank, steps in enumerate(runs):
         for index, side in enumerate(("upper", "lower"), 2 * rank):
@@ -75,8 +79,10 @@ def test_it_opens_on_explores_model_and_steps_two_runs_together(tab: Tab) -> Non
         wanted = [steps[moved].lower, steps[moved].upper]
         assert tab.numbers(f".stage-{name} .interval b") == pytest.approx(wanted, abs=PRINTED)
 
+    tab.button("Plots").click()
+    assert lines(tab, "rounds", 6) == drawn["rounds"]
+    tab.page.keyboard.press("Home")
     tab.page.get_by_role("tab", name="Explore").click()
-    expect(tab.find(".stage-left")).to_have_count(0)
     tab.at(explored[0])
     tab.page.keyboard.press("ArrowLeft")
     tab.at(explored[0] - 1)
