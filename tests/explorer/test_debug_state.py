@@ -103,3 +103,27 @@ def test_recorded_runs_open_without_their_strategy_and_drift_is_reported(visit: 
     visit.wait_until(lambda: visit.run.drift is not None)
     assert_readable(debugger.frame)
     assert visit.run.reviews and visit.runs[1].drift is None
+
+
+def test_auto_reports_progress_and_opens_runs_that_branch(visit: Visitor) -> None:
+    source = partial(from_grid, GridSpec(rows=7, columns=7, coupling=2.0))
+    request = Request(source, replace(LECTURE, strategy="auto", time=1000.0, final_rounds=None))
+    visit.start(replace(request, source=partial(from_grid, GridSpec(rows=40, columns=40))))
+    visit.wait_until(lambda: "≤ ln Z ≤" in visit.stage)
+    before = visit.run
+    visit.cancel()
+    assert visit.stage is None and visit.run is before
+
+    visit.finish(replace(request, settings=replace(request.settings, time=1.5)))
+    lower = max(run.trace[-1].best_lower for run in visit.runs)
+    upper = min(run.trace[-1].best_upper for run in visit.runs)
+    assert lower < visit.run.exact < upper
+    assert f"{lower:.3f} ≤ ln Z ≤ {upper:.3f}" in visit.notice.text
+    for rank, run in enumerate(list(visit.runs)):
+        visit.show(rank)
+        assert_readable(visit.frame)
+        for index in run.indices[Kind.SELECT][:1]:
+            visit.branch(index, run.trace[index].chosen.move)
+            settle(visit)
+            moved = run.trace[index + 1]
+            assert (visit.frame.step.lower, visit.frame.step.upper) == (moved.lower, moved.upper)
