@@ -23,7 +23,7 @@ class CompareForm:
     """Its buttons call `act` with "use model", "follow", "save" or "save new"."""
 
     def __init__(self, document: Document, examples: Sequence[Example], act: Action) -> None:
-        def pressing(action: str) -> Callable[..., None]:
+        def pressing(action: str) -> Callable[..., object]:
             return lambda *_: document.add_timeout_callback(partial(act, action, ""), _SETTLE_MS)
 
         def press(label: str, action: str, variant: str = "contained") -> pmui.Button:
