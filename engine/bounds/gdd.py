@@ -81,9 +81,7 @@ class _Chains:
         self.own.fit()
         for r, head in self._heads.items():
             self.own.table(links[head])[...] = _finite_table(bound, graph.regions[r])
-        rows = np.zeros(len(links), np.int64)
-        for bucket, v in zip(layout.wiring.buckets, graph.order, strict=True):
-            rows[list(layout.parameters[v].regions)] = range(*bucket.item()[:2])
+        rows = np.array([layout.row(link) for link in links], np.int64)
         self._parents = np.zeros(len(layout.wiring.regions), np.int64)
         self._parents[rows] = rows[[link.parent or 0 for link in links]]
         self._base = bound.numbers.parameters.copy()

@@ -13,7 +13,7 @@ from engine.bounds.kernels.records import BUCKET, LINK, MEMBER, OVERLAP, REGION,
 from engine.bounds.maps import Maps
 from engine.bounds.pool import Pool, resized
 from engine.model.model import Scope
-from engine.structure.joingraph import Change, JoinGraph
+from engine.structure.joingraph import Change, JoinGraph, Region
 from engine.structure.overlaps import Overlaps
 
 _ROWS = {"regions": REGION, "links": LINK, "overlaps": OVERLAP, "members": MEMBER}
@@ -78,6 +78,11 @@ class Layout:
         for bucket in dict.fromkeys((*reshaped, *fed)):
             self._wire(bucket)
         self._publish()
+
+    def row(self, region: Region) -> int:
+        """Where `region` stands in `wiring.regions`."""
+        _, first, _ = self._held[region.bucket][0]
+        return first + self.parameters[region.bucket].regions.index(region.id)
 
     def copy(self) -> "Layout":
         twin = copy.copy(self)

@@ -10,6 +10,8 @@ from engine.bounds.pool import resized
 from engine.model.model import Scope
 
 _MAX_INNER = 512
+# A shorter run is quicker through the map.
+_LEAST_RUN = 8
 
 
 class Maps:
@@ -42,10 +44,17 @@ class Maps:
         for size in reversed(shape):
             axes.insert(0, (abs(size), count if size > 0 else 0))
             count *= max(size, 1)
-        split = len(axes) - 1
+        stride, end = int(shape[-1] > 0), len(axes)
+        while end and (shape[end - 1] > 0) == stride:
+            end -= 1
+        if (run := math.prod(size for size, _ in axes[end:])) < _LEAST_RUN:
+            run, end = 1, len(axes)
+        del axes[end:]
+        split = max(end - 1, 0)
         while split > 0 and math.prod(size for size, _ in axes[split - 1 :]) <= _MAX_INNER:
             split -= 1
-        return (count, *self._store(tuple(axes[:split])), *self._store(tuple(axes[split:])))
+        outer, inner = self._store(tuple(axes[:split])), self._store(tuple(axes[split:]))
+        return (count, *outer, *inner, run, stride)
 
     def _store(self, axes: tuple[tuple[int, int], ...]) -> tuple[int, int]:
         length = math.prod(size for size, _ in axes)

@@ -1,6 +1,6 @@
 """Estimates, from a bound's beliefs, of what its splits cost. Many are worked out in one call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,26 +15,18 @@ def pair_slacks(bound: Bound, pairs: Sequence[tuple[Region, Region, Scope]]) -> 
 
     It is the belief-weighted mean of Δ = m_a + m_b − m_ab, or of −Δ for a lower bound.
     """
-    batch, jobs, weights = _Batch(bound), [], []
+    batch, jobs = _Batch(bound), []
     for a, b, scope in pairs:
-        (table_a, scope_a, weight_a), (table_b, scope_b, weight_b) = batch.add(a), batch.add(b)
-        jobs.append((table_a, table_b, scope_a, scope_b, batch.add_scope(scope)))
-        weights.append((weight_a, weight_b))
-    out = np.zeros(len(pairs))
-    if pairs:
-        beliefs = bound.evaluate().beliefs
-        slack.pair_slacks(beliefs, np.array(jobs), np.array(weights), *batch.arrays(), out)
-    return np.maximum(bound.side.sign * out, 0.0)
+        (row_a, scope_a), (row_b, scope_b) = batch.add(a), batch.add(b)
+        jobs.append((row_a, row_b, scope_a, scope_b, batch.add_scope(scope)))
+    return np.maximum(bound.side.sign * batch.run(slack.pair_slacks, jobs, len(pairs)), 0.0)
 
 
 def influences(bound: Bound, regions: Sequence[Region]) -> list[dict[int, float]]:
     """For each region, how much each of its other variables tells about its bucket's, in nats."""
     batch = _Batch(bound)
-    jobs = [batch.add(region)[:2] for region in regions]
-    out = np.zeros(len(batch.scopes))
-    if regions:
-        slack.influences(bound.evaluate().beliefs, np.array(jobs), *batch.arrays(), out)
-    values = out.tolist()
+    jobs = [batch.add(region) for region in regions]
+    values = batch.run(slack.influences, jobs, len(batch.scopes)).tolist()
     return [
         dict(zip(region.scope[1:], values[at + 2 : at + 1 + len(region.scope)], strict=True))
         for region, (_, at) in zip(regions, jobs, strict=True)
@@ -45,13 +37,12 @@ class _Batch:
     def __init__(self, bound: Bound) -> None:
         self.scopes: list[int] = []
         self._bound, self._largest = bound, 0
-        self._known: dict[int, tuple[int, int, float]] = {}
+        self._known: dict[int, tuple[int, int]] = {}
 
-    def add(self, region: Region) -> tuple[int, int, float]:
-        """Where the region's table and scope start, and its weight."""
+    def add(self, region: Region) -> tuple[int, int]:
+        """The region's row in the wiring, and where its scope starts."""
         if region.id not in self._known:
-            table = self._bound.layout.places[region.id].table.start
-            self._known[region.id] = table, self.add_scope(region.scope), self._bound.weight(region)
+            self._known[region.id] = self._bound.layout.row(region), self.add_scope(region.scope)
         return self._known[region.id]
 
     def add_scope(self, scope: Scope) -> int:
@@ -59,7 +50,11 @@ class _Batch:
         self.scopes += (len(scope), *scope)
         return len(self.scopes) - len(scope) - 1
 
-    def arrays(self) -> tuple[np.ndarray, np.ndarray, slack.Work]:
-        domains = self._bound.layout.domains
-        maps, tables = np.empty((3, self._largest), np.uint64), np.empty((7, self._largest))
-        return np.array(self.scopes), domains, slack.Work(np.zeros_like(domains), maps, tables)
+    def run(self, kernel: Callable[..., None], jobs: Sequence[tuple[int, ...]], size: int) -> Floats:
+        layout, out = self._bound.layout, np.zeros(size)
+        if jobs:
+            maps, tables = np.empty((3, self._largest), np.uint64), np.empty((7, self._largest))
+            work = slack.Work(np.zeros(len(layout.domains), np.int64), maps, tables)
+            arrays = np.array(jobs), np.array(self.scopes), layout.domains
+            kernel(layout.wiring, self._bound.evaluate(), *arrays, work, out)
+        return out

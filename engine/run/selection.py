@@ -104,7 +104,8 @@ class Selector:
             raise InputError("That move changes nothing: a region already holds its variables.")
         candidates = self.rank([move.bucket])[move.bucket]
         same = (c for c in candidates if set(c.move.scopes) == set(move.scopes))
-        chosen = next(same, Candidate(move, 0.0, Obstacle.NOT_OFFERED))
+        unscored = Candidate(move, 0.0, Obstacle.NOT_OFFERED)
+        chosen = max(same, key=lambda candidate: candidate.move == move, default=unscored)
         return Selection(move.bucket, recorded(candidates, chosen), chosen, change, by_user=True)
 
     def afford(self, moves: Iterable[Move]) -> Change | None:

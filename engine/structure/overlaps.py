@@ -1,12 +1,16 @@
 """Overlaps: the scopes on which the regions of a bucket can trade shifts."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import combinations
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from engine.model.model import Scope
 from engine.registry import Registry
+
+# A bucket of more regions than this is crowded.
+CROWD = 16
+_PARTNERS = 2
 
 
 class Overlap(NamedTuple):
@@ -34,24 +38,33 @@ def on_common(scopes: Sequence[Scope]) -> list[Overlap]:
 
 
 def on_pairs(scopes: Sequence[Scope]) -> list[Overlap]:
-    """What all share, then whatever more any two share. This gives far tighter bounds."""
+    """What all share, then whatever more any two share. This gives far tighter bounds.
+
+    In a crowded bucket that would be too many, and a region pairs only with its nearest few.
+    """
     if len(first := on_common(scopes)) == 0 or len(scopes) == 2:
         return first
-    holding: dict[int, set[int]] = defaultdict(set)
+    sets, common = [frozenset(scope) for scope in scopes], len(first[0].scope)
+    crowded = len(scopes) > CROWD
+    found: dict[Scope, set[int]] = defaultdict(set)
+    for a, b in _nearest(scopes, first[0].scope) if crowded else combinations(range(len(sets)), 2):
+        if len(shared := sets[a] & sets[b]) > common:
+            found[tuple(filter(shared.__contains__, scopes[a]))] |= {a, b}
+    for scope, members in () if crowded else found.items():
+        members.update(k for k, held in enumerate(sets) if held.issuperset(scope))
+    narrowest_first = sorted(found, key=lambda scope: (len(scope), scope))
+    return first + [Overlap(scope, tuple(sorted(found[scope]))) for scope in narrowest_first]
+
+
+def _nearest(scopes: Sequence[Scope], common: Scope) -> Iterator[tuple[int, int]]:
+    """Each region with those that share most with it, among the last few to hold its variables."""
+    holding: dict[int, list[int]] = defaultdict(list)
     for index, scope in enumerate(scopes):
-        for v in scope:
-            holding[v].add(index)
-    pairs = {
-        pair
-        for v, members in holding.items()
-        if v not in first[0].scope
-        for pair in combinations(sorted(members), 2)
-    }
-    shared = {tuple(v for v in scopes[a] if b in holding[v]) for a, b in pairs}
-    return first + [
-        Overlap(scope, tuple(sorted(set.intersection(*(holding[v] for v in scope)))))
-        for scope in sorted(shared, key=lambda scope: (len(scope), scope))
-    ]
+        holders = [holding[v] for v in scope if v not in common]
+        counts = Counter(chain.from_iterable(earlier[-CROWD:] for earlier in holders))
+        yield from ((other, index) for other, _ in counts.most_common(_PARTNERS))
+        for earlier in holders:
+            earlier.append(index)
 
 
 SHIFTS: Registry[Overlaps] = Registry(

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.limits import balance_shifts
-from engine.bounds.kernels.passes import assemble, conclude, send
+from engine.bounds.kernels.passes import assemble, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import linked
 
@@ -67,6 +67,29 @@ def _lead(table: Floats, region: Record, column: int, x: int, state: int) -> flo
     return lead if abs(lead) < np.inf else _RULED_OUT if lead < 0 else 0.0
 
 
+@helper
+def _agree(wiring: Wiring, numbers: Numbers, bucket: Record, state: int, columns: Rows) -> None:
+    parameters, table = numbers.parameters, numbers.beliefs
+    # The first overlap is common to all the bucket's regions, in their order.
+    overlap, count = wiring.overlaps[bucket.overlaps], bucket.regions_end - bucket.regions
+    for r in range(bucket.regions, bucket.regions_end):
+        assemble(wiring, numbers, wiring.regions[r], table, wiring.regions[r].table)
+    states = wiring.regions[bucket.regions].states
+    run = overlap.count // states
+    for x in range(states):
+        total = 0.0
+        for k in range(count):
+            region = wiring.regions[bucket.regions + k]
+            total += _lead(table, region, columns[region.message], x, state)
+        for k in range(count):
+            region = wiring.regions[bucket.regions + k]
+            lead = _lead(table, region, columns[region.message], x, state)
+            at = overlap.shifts + k * overlap.count + x * run
+            for j in range(run):
+                parameters[at + j] += parameters[region.weight] * total - lead
+    balance_shifts(overlap, parameters)
+
+
 @kernel
 def lean(wiring: Wiring, numbers: Numbers, states: Rows, columns: Rows) -> None:
     """Shift each bucket's regions until they agree on its variable, given the assignment's others.
@@ -74,30 +97,8 @@ def lean(wiring: Wiring, numbers: Numbers, states: Rows, columns: Rows) -> None:
     Hölder's inequality is then an equality along the assignment, so a lower bound is at least the
     assignment's own weight.
     """
-    parameters, table = numbers.parameters, numbers.beliefs
     for b in range(len(wiring.buckets)):
         bucket = wiring.buckets[b]
-        if bucket.overlaps == bucket.overlaps_end:
-            send(wiring, numbers, wiring.regions[bucket.regions])
-            continue
-        # The first overlap is common to all the bucket's regions, in their order.
-        overlap, count = wiring.overlaps[bucket.overlaps], bucket.regions_end - bucket.regions
-        for k in range(count):
-            assemble(wiring, numbers, wiring.regions[bucket.regions + k])
-        options = wiring.regions[bucket.regions].states
-        run = overlap.count // options
-        for x in range(options):
-            total = 0.0
-            for k in range(count):
-                region = wiring.regions[bucket.regions + k]
-                total += _lead(table, region, columns[region.message], x, states[b])
-            for k in range(count):
-                region = wiring.regions[bucket.regions + k]
-                lead = _lead(table, region, columns[region.message], x, states[b])
-                at = overlap.shifts + k * overlap.count + x * run
-                for j in range(run):
-                    parameters[at + j] += parameters[region.weight] * total - lead
-        balance_shifts(overlap, parameters)
-        for k in range(count):
-            assemble(wiring, numbers, wiring.regions[bucket.regions + k])
-            conclude(numbers, wiring.regions[bucket.regions + k])
+        if bucket.overlaps < bucket.overlaps_end:
+            _agree(wiring, numbers, bucket, states[b], columns)
+        send_all(wiring, numbers, bucket.regions, bucket.regions_end)

@@ -2,7 +2,7 @@
 
 from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.limits import balance_shifts, reweigh, weight_span
-from engine.bounds.kernels.passes import receive, send
+from engine.bounds.kernels.passes import receive, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 
 _LEAST_WEIGHT = 1e-4
@@ -20,7 +20,7 @@ def _chains(
         stack[0], depth = r, 0
         while True:
             region = wiring.regions[stack[depth]]
-            send(wiring, numbers, region)
+            send_all(wiring, numbers, index(stack[depth]), index(stack[depth] + 1))
             if region.root:
                 break
             stack[depth + 1], depth = parents[stack[depth]], depth + 1

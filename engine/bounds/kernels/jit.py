@@ -31,7 +31,8 @@ def _compiler(*liberties: str, **options: Any) -> Callable[[F], F]:
 
 
 kernel = _compiler(cache=True, nogil=True)
-# For long sums, which vectorise only if their terms may be regrouped.
-summing_kernel = _compiler("reassoc", cache=True, nogil=True)
 # For what only other kernels call.
-helper = _compiler(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+helper = _compiler(**_INLINED)
+# For long sums, which vectorise only if their terms may be regrouped.
+summing_helper = _compiler("reassoc", **_INLINED)

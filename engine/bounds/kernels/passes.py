@@ -3,43 +3,45 @@
 import numpy as np
 
 from engine.bounds.kernels.jit import helper, kernel
-from engine.bounds.kernels.records import Numbers, Record, Wiring
-from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, sum_out
+from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
+from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, product_of, sum_out
 
 
 @helper
-def assemble(wiring: Wiring, numbers: Numbers, region: Record) -> None:
-    """Write ψ = θ + children's messages + shifts to `beliefs`.
+def assemble(wiring: Wiring, numbers: Numbers, region: Record, psi: Floats, at: int) -> None:
+    """Write ψ = θ + children's messages + shifts to `psi`, from `at` on.
 
     A dropped entry leaves the region's sum: it is −∞ under a positive weight and +∞ under a
     negative one. A row that is dropped whole so sends +∞, which stands for any finite value, since
     the positive region is zero there. Hence a zero prevails over it, and a positive region, for
     which less is always safe, takes it as a zero.
     """
-    beliefs, tables, masks, at = numbers.beliefs, numbers.tables, numbers.masks, region.table
+    tables, masks, start = numbers.tables, numbers.masks, region.table
     for i in range(region.states * region.width):
-        beliefs[at + i] = tables[at + i]
+        psi[at + i] = tables[start + i]
     for k in range(region.children, region.links_end):
         source = numbers.messages if k < region.shifts else numbers.parameters
-        add_in(beliefs, at, source, wiring.links[k], wiring.maps)
+        add_in(psi, at, source, wiring.links[k], wiring.maps)
     if len(masks):
         out = -np.inf if numbers.parameters[region.weight] > 0 else np.inf
-        for i in range(at, at + region.states * region.width):
-            entry = beliefs[i] if beliefs[i] > -np.inf else -np.inf  # NaN is −∞ + ∞.
-            beliefs[i] = out if masks[i] or entry == np.inf else entry
-
-
-@helper
-def conclude(numbers: Numbers, region: Record) -> None:
-    """Eliminate the bucket's variable from the assembled ψ."""
-    weight = numbers.parameters[region.weight]
-    eliminate(numbers.beliefs, region, weight, numbers.messages, numbers.entropies, numbers.scratch)
+        for i in range(region.states * region.width):
+            entry = psi[at + i] if psi[at + i] > -np.inf else -np.inf  # NaN is −∞ + ∞.
+            psi[at + i] = out if masks[start + i] | (entry == np.inf) else entry
 
 
 @helper
 def send(wiring: Wiring, numbers: Numbers, region: Record) -> None:
-    assemble(wiring, numbers, region)
-    conclude(numbers, region)
+    """Assemble ψ and eliminate the bucket's variable."""
+    assemble(wiring, numbers, region, numbers.beliefs, region.table)
+    weight = numbers.parameters[region.weight]
+    eliminate(numbers.beliefs, region, weight, numbers.messages, numbers.entropies, numbers.scratch)
+
+
+@kernel
+def send_all(wiring: Wiring, numbers: Numbers, first: int, last: int) -> None:
+    """`send` for a range of regions. It is not inlined, which spares its callers compile time."""
+    for r in range(first, last):
+        send(wiring, numbers, wiring.regions[r])
 
 
 @helper
@@ -53,10 +55,7 @@ def receive(wiring: Wiring, numbers: Numbers, region: Record, first_link: int) -
     if region.root:
         returns[message] = 1.0
     believe(numbers.beliefs, region, returns)
-    entropy = 0.0
-    for j in range(region.width):
-        entropy += returns[message + j] * entropies[message + j]
-    numbers.gradient[region.weight] = entropy
+    numbers.gradient[region.weight] = product_of(returns, entropies, message, region.width)
     for k in range(first_link, region.links_end):
         target = returns if k < region.shifts else numbers.gradient
         sum_out(numbers.beliefs, region.table, target, wiring.links[k], wiring.maps)

@@ -23,9 +23,10 @@ BUCKET = _record("regions regions_end overlaps overlaps_end weights")
 # A table has `states` rows of `width` entries, so that eliminating runs along whole rows. Its
 # links are its children's messages from `children`, then its shifts from `shifts` to `links_end`.
 REGION = _record("table states width message root weight children shifts links_end")
-# A smaller table of `count` entries at `source`. Entry `o * inners + i` of the region's table
-# meets its entry `maps[outer + o] + maps[inner + i]`: two short maps in place of a long one.
-LINK = _record("source count outer outers inner inners")
+# A smaller table of `count` entries at `source`. Entry `(o * inners + i) * run + t` of the region's
+# table meets its entry `maps[outer + o] + maps[inner + i] + t * stride`: two short maps in place of
+# a long one, then a run that vectorises, with a stride of 0 or 1.
+LINK = _record("source count outer outers inner inners run stride")
 # One shift of `count` entries per member, side by side from `shifts`. They sum to zero.
 OVERLAP = _record("shifts count members members_end")
 MEMBER = _record("region link weight")

@@ -1,6 +1,6 @@
 """What splitting a bucket costs, estimated from the regions' beliefs.
 
-A job names regions by where their beliefs start and by their scopes. Scopes lie in one array,
+A job names regions by their rows in the wiring and by their scopes. Scopes lie in one array,
 each after its length.
 """
 
@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from engine.bounds.kernels.elementary import exp, log
 from engine.bounds.kernels.jit import helper, index, kernel
-from engine.bounds.kernels.records import Floats, Rows
+from engine.bounds.kernels.passes import assemble
+from engine.bounds.kernels.records import Floats, Numbers, Rows, Wiring
 
-# Added to beliefs, so that zeros give large scores and not infinite ones.
+# Added to beliefs, so that they can be divided by.
 _FLOOR = 1e-60
+# A zero counts as this many nats down, so that it gives a large score and not an infinite one.
+_ZERO_DEPTH = 30.0
 _IN_A, _IN_B, _IN_UNION = 1, 2, 4
 
 
@@ -46,75 +49,73 @@ def _mark(scopes: Rows, at: int, marks: Rows, bit: int) -> None:
         marks[scopes[k]] ^= bit
 
 
-@helper
+@kernel
 def _project(
-    beliefs: Floats,
-    at: int,
-    states: int,
-    counts: tuple[int, int],
-    to: Rows,
-    logs: Floats,
-    p: Floats,
+    wiring: Wiring, numbers: Numbers, row: int, kept: int, work: Work, out: Floats, p: Floats
 ) -> None:
-    """Sum a belief down along `to`, and split it into ln b(x | column) and the columns' `p`."""
-    columns, kept = counts
-    for i in range(states * kept):
-        logs[i] = _FLOOR
+    """w · ln b(x | column) and b(column), for a region summed down along the first map.
+
+    They come from ψ − m and not from the beliefs, which underflow at small weights.
+    """
+    region, to, logs, sums = wiring.regions[row], work.maps[0], work.tables[4], work.tables[5]
+    weight, width = numbers.parameters[region.weight], region.width
+    assemble(wiring, numbers, region, logs, index(0))
     for j in range(kept):
         p[j] = 0.0
-    for x in range(states):
-        for j in range(columns):
-            logs[x * kept + to[j]] += beliefs[index(at) + x * columns + j]
+    for j in range(width):
+        p[to[j]] += numbers.returns[region.message + j] + _FLOOR
+    for i in range(region.states * kept):
+        out[i], sums[i] = -math.inf, 0.0
+    for x in range(region.states):
+        for j in range(width):
+            gap = (logs[x * width + j] - numbers.messages[region.message + j]) / weight
+            gap = gap if gap > -math.inf else -_ZERO_DEPTH / abs(weight)
+            logs[x * width + j] = min(gap, 0.0)
+            out[x * kept + to[j]] = max(out[x * kept + to[j]], logs[x * width + j])
+    for x in range(region.states if kept < width else index(0)):
+        for j in range(width):
+            term = exp(max(logs[x * width + j] - out[x * kept + to[j]], -100.0))
+            sums[x * kept + to[j]] += (numbers.returns[region.message + j] + _FLOOR) * term
         for j in range(kept):
-            p[j] += logs[x * kept + j]
-    for x in range(states):
-        for j in range(kept):
-            logs[x * kept + j] = log(logs[x * kept + j] / p[j])
+            out[x * kept + j] += log(sums[x * kept + j] / p[j])
+    for i in range(region.states * kept):
+        out[i] *= weight
 
 
 @kernel
 def pair_slacks(
-    beliefs: Floats,
-    jobs: Rows,
-    weights: Floats,
-    scopes: Rows,
-    domains: Rows,
-    work: Work,
-    out: Floats,
+    wiring: Wiring, numbers: Numbers, jobs: Rows, scopes: Rows, domains: Rows, work: Work, out: Floats
 ) -> None:
     """The mean of m_a + m_b − m_ab, with both regions summed down to what a third scope holds.
 
-    A job is the two tables, then the three scopes. The columns of the third are weighted by
+    A job is the two regions, then the three scopes. The columns of the third are weighted by
     b_a · b_b / b_shared.
     """
     marks, to_a, to_b, to_shared = work.marks, work.maps[0], work.maps[1], work.maps[2]
-    log_a, log_b, p_a, p_b = work.tables[0], work.tables[1], work.tables[2], work.tables[3]
+    of_a, of_b, p_a, p_b = work.tables[0], work.tables[1], work.tables[2], work.tables[3]
     shared, peaks, sums = work.tables[4], work.tables[5], work.tables[6]
     for n in range(len(jobs)):
-        job = jobs[n]
+        job, weight = jobs[n], 0.0
         for k in range(3):
             _mark(scopes, job[2 + k], marks, 1 << k)
-        states = index(domains[scopes[job[2] + 1]])
         for k in range(2):
-            counts = _map(scopes, job[2 + k], domains, marks, _IN_UNION, to_a)
-            _project(beliefs, job[k], states, counts, to_a, work.tables[k], work.tables[2 + k])
+            _, kept = _map(scopes, job[2 + k], domains, marks, _IN_UNION, to_a)
+            _project(wiring, numbers, job[k], kept, work, work.tables[k], work.tables[2 + k])
+            weight += numbers.parameters[wiring.regions[job[k]].weight]
         columns, count_a = _map(scopes, job[4], domains, marks, _IN_A, to_a)
         _, count_b = _map(scopes, job[4], domains, marks, _IN_B, to_b)
         _, count_shared = _map(scopes, job[4], domains, marks, _IN_A | _IN_B, to_shared)
         for k in range(3):
             _mark(scopes, job[2 + k], marks, 1 << k)
-        weight = weights[n, 0] + weights[n, 1]
-        share_a, share_b = weights[n, 0] / weight, weights[n, 1] / weight
         for j in range(count_shared):
             shared[j] = 0.0
         for j in range(columns):
             shared[to_shared[j]] += p_a[to_a[j]]
             peaks[j], sums[j] = -math.inf, 0.0
         for adding in range(2):
-            for x in range(states):
+            for x in range(wiring.regions[job[0]].states):
                 for j in range(columns):
-                    term = share_a * log_a[x * count_a + to_a[j]]
-                    term += share_b * log_b[x * count_b + to_b[j]]
+                    term = (of_a[x * count_a + to_a[j]] + of_b[x * count_b + to_b[j]]) / weight
                     if adding:
                         sums[j] += exp(max(term - peaks[j], -100.0))
                     else:
@@ -128,39 +129,41 @@ def pair_slacks(
 
 @kernel
 def influences(
-    beliefs: Floats, jobs: Rows, scopes: Rows, domains: Rows, work: Work, out: Floats
+    wiring: Wiring, numbers: Numbers, jobs: Rows, scopes: Rows, domains: Rows, work: Work, out: Floats
 ) -> None:
     """How much each variable v of a region tells about its bucket's: I(x; v | rest) + I(x; v) / 2.
 
-    A job is a table and its scope. `out` runs parallel to `scopes`.
+    A job is a region and its scope. `out` runs parallel to `scopes`.
     """
-    marks = work.marks
+    marks, beliefs = work.marks, numbers.beliefs
     for n in range(len(jobs)):
-        table, at = jobs[n, 0], jobs[n, 1]
-        alone = _entropy(beliefs, table, scopes, at, domains, work)
-        _mark(scopes, at, marks, 1)
-        given_all = _entropy(beliefs, table, scopes, at, domains, work)
-        for k in range(at + 2, at + 1 + scopes[at]):
-            marks[scopes[k]] = 0
-            out[k] = _entropy(beliefs, table, scopes, at, domains, work) - given_all
-            marks[scopes[k]] = 1
-        _mark(scopes, at, marks, 1)
-        for k in range(at + 2, at + 1 + scopes[at]):
-            marks[scopes[k]] = 1
-            out[k] += 0.5 * (alone - _entropy(beliefs, table, scopes, at, domains, work))
-            marks[scopes[k]] = 0
+        table, at = wiring.regions[jobs[n, 0]].table, jobs[n, 1]
+        # First each variable alone is marked, then all but each.
+        for share in (-0.5, 1.0):
+            before = _entropy(beliefs, table, scopes, at, domains, work)
+            for k in range(at + 2, at + 1 + scopes[at]):
+                marks[scopes[k]] ^= 1
+                out[k] += share * (_entropy(beliefs, table, scopes, at, domains, work) - before)
+                marks[scopes[k]] ^= 1
+            _mark(scopes, at, marks, 1)
 
 
 @kernel
-def _entropy(
-    beliefs: Floats, table: int, scopes: Rows, at: int, domains: Rows, work: Work
-) -> float:
+def _entropy(beliefs: Floats, table: int, scopes: Rows, at: int, domains: Rows, work: Work) -> float:
     """H(x | the marked variables)."""
-    to, logs, p = work.maps[0], work.tables[0], work.tables[1]
-    states, counts = index(domains[scopes[at + 1]]), _map(scopes, at, domains, work.marks, 1, to)
-    _project(beliefs, table, states, counts, to, logs, p)
+    to, joint, p = work.maps[0], work.tables[0], work.tables[1]
+    columns, kept = _map(scopes, at, domains, work.marks, 1, to)
     entropy = 0.0
-    for x in range(states):
-        for j in range(counts[1]):
-            entropy -= p[j] * exp(logs[x * counts[1] + j]) * logs[x * counts[1] + j]
+    for j in range(kept):
+        p[j] = 0.0
+    for x in range(index(domains[scopes[at + 1]])):
+        for j in range(kept):
+            joint[j] = _FLOOR
+        for j in range(columns):
+            joint[to[j]] += beliefs[table + x * columns + j]
+        for j in range(kept):
+            p[j] += joint[j]
+            entropy -= joint[j] * log(joint[j])
+    for j in range(kept):
+        entropy += p[j] * log(p[j])
     return entropy

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.bounds.kernels.jit import helper, index, kernel
-from engine.bounds.kernels.passes import assemble, send
+from engine.bounds.kernels.passes import assemble, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
-from engine.bounds.kernels.tables import believe, linked, sum_out
+from engine.bounds.kernels.tables import add_in, believe, linked, sum_out
 
 
 class Rectangles(NamedTuple):
@@ -91,11 +91,14 @@ def _grow(
 
 
 @helper
-def _drop(numbers: Numbers, region: Record, link: Record, flags: int, maps: Rows) -> None:
-    for o in range(link.outers):
-        row, base = region.table + o * link.inners, flags + maps[link.outer + o]
-        for i in range(link.inners):
-            numbers.masks[row + i] |= numbers.gradient[base + maps[link.inner + i]] > 0
+def _drop(numbers: Numbers, region: Record, link: Record, maps: Rows) -> None:
+    """Mask the entries whose pair is flagged. `beliefs` serves as work space."""
+    at, size = region.table, region.states * region.width
+    for i in range(size):
+        numbers.beliefs[at + i] = 0.0
+    add_in(numbers.beliefs, at, numbers.gradient, link, maps)
+    for i in range(size):
+        numbers.masks[at + i] |= numbers.beliefs[at + i] > 0
 
 
 @kernel
@@ -125,16 +128,17 @@ def choose_masks(
             region = wiring.regions[r]
             own, other = _shared(wiring, bucket, r, p)
             link = wiring.links[own]
-            send(wiring, numbers, positive)
+            send_all(wiring, numbers, p, p + index(1))
             believe(numbers.beliefs, positive, returns)
             sum_out(numbers.beliefs, positive.table, numbers.gradient, wiring.links[other], maps)
             for i in range(link.count):
                 numbers.gradient[link.source + i] = numbers.gradient[wiring.links[other].source + i]
-            assemble(wiring, numbers, region)
+            assemble(wiring, numbers, region, numbers.beliefs, region.table)
             for j in range(region.width):
                 work.group[j], work.alive[j] = linked(j, link, maps), True
             _grow(numbers, region, link, index(states[b]), columns[region.message], work)
-            _drop(numbers, region, link, link.source, maps)
-            _drop(numbers, positive, wiring.links[other], link.source, maps)
-        for r in range(bucket.regions, bucket.regions_end):
-            send(wiring, numbers, wiring.regions[r])
+            for i in range(link.count):
+                numbers.gradient[wiring.links[other].source + i] = numbers.gradient[link.source + i]
+            _drop(numbers, region, link, maps)
+            _drop(numbers, positive, wiring.links[other], maps)
+        send_all(wiring, numbers, bucket.regions, bucket.regions_end)

@@ -1,16 +1,13 @@
 """Whole-array arithmetic. BLAS is avoided because its sums depend on the number of threads."""
 
-from engine.bounds.kernels.jit import helper, index, kernel, summing_kernel
+from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.records import Floats
-from engine.bounds.kernels.tables import largest
+from engine.bounds.kernels.tables import largest, product_of
 
 
-@summing_kernel
+@helper
 def dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(index(len(a))):
-        total += a[i] * b[i]
-    return total
+    return product_of(a, b, index(0), index(len(a)))
 
 
 @helper

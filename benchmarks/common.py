@@ -1,0 +1,52 @@
+"""What the benchmarks share: the public models, timing, and printed tables."""
+
+import csv
+import sys
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from engine import Model, read_model
+
+MODELS = Path(__file__).resolve().parents[2] / "shared" / "models"
+
+
+def public_model(name: str) -> Model:
+    if not (MODELS / name).exists():
+        sys.exit(f"This benchmark reads {name} from {MODELS}, where it is absent.")
+    return read_model(MODELS / name)
+
+
+def public_table(name: str) -> list[dict[str, str]]:
+    if not (MODELS / name).exists():
+        sys.exit(f"This benchmark reads {name} from {MODELS}, where it is absent.")
+    return list(csv.DictReader((MODELS / name).read_text().splitlines(), delimiter="\t"))
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def chosen(parts: Iterable[str]) -> list[str]:
+    """The parts named on the command line, or all of them."""
+    known = list(parts)
+    if unknown := set(sys.argv[1:]) - set(known):
+        sys.exit(f"There is no part {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    return sys.argv[1:] or known

@@ -1,0 +1,77 @@
+import math
+import threading
+
+import numpy as np
+import pytest
+
+from engine import GridSpec, InputError, Side, Trace, exact, generate_grid, run_steps, solve
+from tests.engine.oracle import assert_holds, ln_z, marginal, random_model
+
+WIDE = generate_grid(GridSpec(rows=7, columns=7, coupling=3.0, seed=5))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_the_interval_holds_and_is_finite_where_z_is_not_zero(seed):
+    model = random_model(seed, zeros=0.07 * (seed % 3), strength=(2, 50)[seed % 2], variables=11)
+    result = solve(model, ibound=1 + seed % 3, time=0.2)
+    assert_holds(result.lower, result.upper, ln_z(model))
+    assert (result.why_zero is None) == math.isfinite(ln_z(model)) == math.isfinite(result.lower)
+    assert (result.marginals is None) == (result.why_zero is not None)
+
+
+def test_it_is_exact_when_that_fits():
+    model = random_model(1, variables=9)
+    result = solve(model)
+    assert result.exact and result.marginals_exact and result.upper - result.lower < 1e-9
+    assert result.lower <= ln_z(model) <= result.upper
+    np.testing.assert_allclose(result.marginals[model.free[0]], marginal(model, model.free[0]))
+    *_, end = run_steps(model, result.lower_run.settings)
+    assert end.lower == pytest.approx(result.lower, abs=1e-9)
+
+
+def test_it_converges_within_its_ibound_and_names_runs_that_repeat():
+    result = solve(WIDE, ibound=3, time=600)
+    assert not (result.timed_out or result.exact or result.marginals_exact)
+    assert result.max_region_variables == 4
+    assert_holds(result.lower, result.upper, exact(WIDE).ln_z)
+    named = solve(WIDE, "scope", ibound=3)
+    assert result.upper - result.lower < (named.upper - named.lower) / 2
+    for side, (_, settings, trace) in zip(Side, (result.lower_run, result.upper_run), strict=True):
+        again = Trace(WIDE, settings, run_steps(WIDE, settings))
+        value = getattr(result, side)
+        assert trace.state_at(-1).value(side) == value == again.state_at(-1).value(side)
+
+
+def test_it_keeps_to_a_memory_budget():
+    model = generate_grid(GridSpec(rows=18, columns=18))
+    result = solve(model, memory=1_500_000, time=1)
+    assert (
+        not result.exact and result.memory <= 1_500_000 and result.lower < result.upper < math.inf
+    )
+
+
+@pytest.mark.parametrize("side", ["lower", "upper"])
+def test_one_side_alone(side):
+    result = solve(WIDE, ibound=2, side=side, time=0.3)
+    assert (math.isfinite(result.lower), math.isfinite(result.upper)) == (
+        side == "lower",
+        side == "upper",
+    )
+
+
+def test_stopping_gives_the_best_so_far():
+    stop, seen = threading.Event(), []
+
+    def watch(progress):
+        seen.append(progress)
+        if progress.rounds == 10:
+            stop.set()
+
+    result = solve(WIDE, ibound=3, time=600, on_progress=watch, stop=stop)
+    assert result.interrupted and not result.timed_out
+    assert (result.lower, result.upper, result.rounds) == seen[-1] and result.rounds == 10
+
+
+def test_settings_that_auto_chooses_are_refused():
+    with pytest.raises(InputError, match="Name a strategy"):
+        solve(WIDE, start="cold")

@@ -1,0 +1,111 @@
+"""Orders and join graphs, which need no tables."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from engine import ORDERS, GridSpec, InputError, generate_grid, make_order
+from engine.structure.cutset import cheap_cutset
+from engine.structure.joingraph import JoinGraph
+from engine.structure.moves import plan, relaxation
+from engine.structure.reach import entries_at, largest_ibound
+from engine.structure.validity import violations
+from tests.engine.oracle import random_model
+
+
+def primal(model):
+    graph = nx.Graph()
+    graph.add_nodes_from(model.free)
+    for factor in model.conditioned:
+        graph.add_edges_from(nx.complete_graph(factor.scope).edges)
+    return graph
+
+
+def missing_edges(graph, v):
+    return list(nx.complement(graph.subgraph(graph[v])).edges)
+
+
+SCORES = {
+    "min-fill": lambda model, graph, v: len(missing_edges(graph, v)),
+    "min-degree": lambda model, graph, v: len(graph[v]),
+    "weighted-min-fill": lambda model, graph, v: sum(
+        model.domains[a] * model.domains[b] for a, b in missing_edges(graph, v)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ORDERS)
+@pytest.mark.parametrize("seed", range(4))
+def test_orders_are_greedy_by_their_rule_and_report_their_widths(name, seed):
+    model = random_model(seed, variables=18)
+    order, graph = make_order(model, name), primal(model)
+    assert sorted(order.variables) == list(model.free)
+    for v, width in zip(order.variables, order.widths, strict=True):
+        if score := SCORES.get(name):
+            assert score(model, graph, v) == min(score(model, graph, u) for u in graph)
+        assert width == len(graph[v])
+        graph.add_edges_from(missing_edges(graph, v))
+        graph.remove_node(v)
+
+
+def test_the_cheapest_order_of_a_grid_has_its_short_side_as_width():
+    model = generate_grid(GridSpec(rows=14, columns=20))
+    assert make_order(model).width == 14 < make_order(model, "min-fill").width
+    assert make_order(generate_grid(GridSpec(rows=3, columns=3)), "centre-first").variables[0] == 4
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"),
+    [((0, 1, 2), "lacks"), ((0, 1, 2, 2), "more than once"), ((0, 1, 2, 4), "0 to 3")],
+)
+def test_a_users_faulty_order_is_refused(order, cause):
+    with pytest.raises(InputError, match=cause):
+        make_order(generate_grid(GridSpec(rows=2, columns=2)), order)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_scopes_give_a_valid_graph_whose_cost_was_known_and_can_be_undone(seed):
+    model, rng = random_model(seed, variables=10), np.random.default_rng(seed)
+    graph = JoinGraph(model.domains, rng.permutation(model.free).tolist())
+    graph.apply(relaxation(model, graph))
+    history = []
+    for _ in range(8):
+        scopes = [rng.choice(model.free, rng.integers(1, 5), replace=False) for _ in range(2)]
+        change = plan(graph, [scope.tolist() for scope in scopes])
+        expected = graph.entries + graph.growth(change)
+        history.append((change, dict(graph.regions)))
+        graph.apply(change)
+        assert list(violations(model, graph, 3)) == []
+        assert graph.entries == expected == sum(graph.size(r.scope) for r in graph.regions.values())
+    for change, regions in reversed(history):
+        graph.revert(change)
+        assert graph.regions == regions
+        assert list(violations(model, graph, 3)) == []
+
+
+def test_the_checker_finds_faults():
+    model = generate_grid(GridSpec(rows=3, columns=3))
+    graph = JoinGraph(model.domains, range(9))
+    graph.apply(relaxation(model, graph))
+    graph.apply(plan(graph, [(0, 1, 3)]))
+    assert "passes the i-bound" in " ".join(violations(model, graph, 1))
+    region = graph.bucket(0)[0]
+    graph.regions[region.id] = region._replace(parent=graph.bucket(8)[0].id)
+    assert "cannot take its message" in " ".join(violations(model, graph, 2))
+
+
+def test_the_estimate_of_entries_is_exact_at_full_width_and_can_be_inverted():
+    model = generate_grid(GridSpec(rows=8, columns=8))
+    order = make_order(model, "row-by-row")
+    assert entries_at(model, order.variables, 8) == order.entries
+    assert largest_ibound(model, order.variables, 40, entries_at(model, order.variables, 5)) == 5
+    assert largest_ibound(model, order.variables, 40, 10) == 0
+
+
+def test_a_cutset_at_any_price_reaches_the_ibound_and_spares_the_dear():
+    model = generate_grid(GridSpec(rows=6, columns=6))
+    order = make_order(model, "min-fill").variables
+    costs = {v: 1.0 if v % 2 else 1e-3 for v in model.free}
+    cutset = cheap_cutset(model, order, 3, costs, price=100.0)
+    assert make_order(model.observe(dict.fromkeys(cutset, 0)), order).width <= 3
+    assert {costs[v] for v in cheap_cutset(model, order, 3, costs, price=1e-3)} == {1e-3}

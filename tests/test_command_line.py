@@ -1,0 +1,89 @@
+import json
+import math
+import os
+import signal
+
+import pytest
+
+import explorer.cli.solve
+from engine import exact, read_model
+from explorer.cli.main import main
+
+
+@pytest.fixture
+def grid(tmp_path, capsys):
+    path = tmp_path / "grid.uai"
+    assert main(["generate", "ising", "--size", "6x6", "--seed", "3", "-o", str(path)]) == 0
+    capsys.readouterr()
+    return path
+
+
+def test_solve_is_exact_by_default_where_that_fits(grid, command):
+    found = command("solve", grid, "--marginals")
+    assert (
+        found["lower"] <= command("exact", grid)["ln_z"] <= found["upper"] < found["lower"] + 1e-9
+    )
+    assert found["exact"] and found["marginals_exact"] and len(found["marginals"]) == 36
+
+
+def test_a_named_run_reports_what_it_did(grid, command):
+    rounds = ("--initial-rounds", 4, "--move-rounds", 2, "--final-rounds", 3)
+    found = command("solve", grid, "--strategy", "scope", "--ibound", 2, *rounds)
+    assert found["lower"] < exact(read_model(grid)).ln_z < found["upper"]
+    assert (found["rounds"], found["max_region_variables"]) == (7 + 2 * found["moves"], 3)
+    assert found["table_entries"] > 0 and found["seconds"] > 0
+
+
+def test_a_side_left_out_is_a_string_in_strict_json(grid, command):
+    assert (
+        command("solve", grid, "--ibound", 1, "--side", "upper", "--time", 0.2)["lower"] == "-inf"
+    )
+
+
+def test_an_order_file_and_observations_apply(grid, command, tmp_path):
+    (order := tmp_path / "order").write_text(" ".join(map(str, [36, *range(36)])))
+    found = command("solve", grid, "--order", order, "--observe", "x0=1")
+    assert (found["width"], found["observed"]) == (6, 1)
+    assert found["lower"] == pytest.approx(exact(read_model(grid).observe({0: 1})).ln_z)
+
+
+def test_text_names_the_runs_and_labels_estimates(grid, capsys, tmp_path):
+    pr = tmp_path / "grid.PR"
+    assert (
+        main(["solve", str(grid), "--ibound", "2", "--time", "0.3", "--marginals", "--pr", str(pr)])
+        == 0
+    )
+    out, err = capsys.readouterr()
+    lower, upper = map(float, out.splitlines()[0].split(" <= ln Z <= "))
+    assert lower < exact(read_model(grid)).ln_z < upper and not err
+    assert "Lower bound: " in out and "Upper bound: " in out and "as estimates" in out
+    assert float(pr.read_text().split()[1]) * math.log(10) == pytest.approx((lower + upper) / 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--strategy", "best"], "Choose from: mi"),
+        (["--ibound", 0], "i-bound"),
+        (["--memory", "lots"], "not a size"),
+        (["--order", "nowhere"], "no order"),
+        (["--plugin", "nowhere.py"], "nowhere.py"),
+    ],
+)
+def test_refusals_name_their_cause(grid, command, arguments, cause):
+    assert cause in command("solve", grid, *arguments)
+
+
+def test_ctrl_c_prints_the_best_so_far(grid, capsys, monkeypatch):
+    def solve(*arguments, on_progress, **settings):
+        def press(progress):
+            if progress.rounds == 3 and not settings["stop"].is_set():
+                signal.raise_signal(signal.SIGINT)
+
+        return real(*arguments, on_progress=press, **settings)
+
+    real = explorer.cli.solve.solve
+    monkeypatch.setattr(explorer.cli.solve, "solve", solve)
+    assert main(["solve", os.fspath(grid), "--ibound", "2", "--json"]) == 130
+    found = json.loads(capsys.readouterr().out)
+    assert found["interrupted"] and found["lower"] < exact(read_model(grid)).ln_z < found["upper"]
