@@ -16,7 +16,9 @@ def convert(model: Model) -> pygms.GraphModel:
     """The free variables, numbered from 0, with the evidence applied. The constant is left out."""
     variables = {v: pygms.Var(index, model.domains[v]) for index, v in enumerate(model.free)}
     factors = [
-        pygms.Factor([variables[v] for v in sorted(f.scope)], f.table.transpose(np.argsort(f.scope)))
+        pygms.Factor(
+            [variables[v] for v in sorted(f.scope)], f.table.transpose(np.argsort(f.scope))
+        )
         for f in model.conditioned
         if f.scope
     ]

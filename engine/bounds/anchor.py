@@ -1,6 +1,7 @@
-"""What one good assignment does for a lower bound, and how an upper bound suggests one."""
+"""What one good assignment does for a lower bound, and how an upper bound suggests one.
 
-from collections.abc import Sequence
+An `assignment` here is an array of states in elimination order.
+"""
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from engine.bounds.kernels import assignments, support
 from engine.bounds.kernels.records import Rows
 
 
-def drop_states(bound: Bound, assignment: Sequence[int]) -> None:
+def drop_states(bound: Bound, assignment: Rows) -> None:
     """Choose masks under which the feasible `assignment` survives, so the lower bound is finite."""
-    wiring, (states, columns) = bound.layout.wiring, _locate(bound, assignment)
+    wiring, (states, columns) = bound.focused_wiring, _locate(bound, assignment)
     widest = int(wiring.regions["width"].max(initial=1))
     (group, seed), alive = np.empty((2, widest), np.uint64), np.empty(widest, np.bool_)
     work = support.Rectangles(group, alive, seed, *np.empty((3, widest)))
@@ -19,14 +20,14 @@ def drop_states(bound: Bound, assignment: Sequence[int]) -> None:
     bound.changed()
 
 
-def lean(bound: Bound, assignment: Sequence[int]) -> None:
+def lean(bound: Bound, assignment: Rows) -> None:
     """Shift so that every bucket's regions agree along `assignment`."""
-    assignments.lean(bound.layout.wiring, bound.numbers, *_locate(bound, assignment))
+    assignments.lean(bound.focused_wiring, bound.numbers, *_locate(bound, assignment))
     bound.changed()
 
 
 def decode(bound: Bound, noise: float = 0.0, seed: int = 0) -> list[int]:
-    """The assignment that an upper bound's messages point to. It may meet a zero."""
+    """The state that an upper bound's messages point to, by variable. They may meet a zero."""
     graph, numbers = bound.layout.graph, bound.evaluate()
     states = np.zeros(len(graph.order), np.int64)
     columns = np.zeros(len(numbers.messages), np.uint64)
@@ -36,8 +37,8 @@ def decode(bound: Bound, noise: float = 0.0, seed: int = 0) -> list[int]:
     return list(assignment.tolist())
 
 
-def _locate(bound: Bound, assignment: Sequence[int]) -> tuple[Rows, Rows]:
-    states = np.array([assignment[v] for v in bound.layout.graph.order], np.int64)
+def _locate(bound: Bound, assignment: Rows) -> tuple[Rows, Rows]:
+    states = assignment if bound.focus is None else assignment[bound.focus.inside]
     columns = np.zeros(len(bound.numbers.messages), np.uint64)
-    assignments.locate(bound.layout.wiring, states, columns)
+    assignments.locate(bound.focused_wiring, states, columns)
     return states, columns

@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.bounds.focus import Focus
 from engine.bounds.kernels import passes
-from engine.bounds.kernels.records import Numbers
+from engine.bounds.kernels.records import Numbers, Rows, Wiring
 from engine.bounds.kernels.tables import SCRATCH
 from engine.bounds.layout import Layout
 from engine.bounds.pool import resized
@@ -42,6 +43,7 @@ class Bound:
     """Tables, shifts and weights, with the value and the beliefs worked out when first asked for.
 
     Whoever writes to `numbers` calls `changed`. Arrays are views, good until the next change.
+    Under a `focus`, only the numbers inside it may be written, and only those have a gradient.
     """
 
     def __init__(self, layout: Layout, side: Side, constant: float, masked: bool = False) -> None:
@@ -53,6 +55,7 @@ class Bound:
         self.numbers = Numbers(**floats, masks=np.zeros(0, np.bool_), scratch=np.zeros(SCRATCH))
         # The largest finite magnitude that any table has held.
         self.table_scale = 0.0
+        self.focus: Focus | None = None
         self._value: float | None = None
         self._has_beliefs = False
 
@@ -65,8 +68,26 @@ class Bound:
         parameters so large that rounding would carry the bound across ln Z.
         """
         if self._value is None:
-            return self.sent(*passes.forward(self.layout.wiring, self.numbers))
+            return self.sent(*passes.forward(self.layout.wiring, self.numbers, self.buckets))
         return self._value
+
+    @property
+    def buckets(self) -> Rows:
+        """The rows of the wiring that passes go over."""
+        return self.layout.wiring.buckets if self.focus is None else self.focus.buckets
+
+    @property
+    def focused_wiring(self) -> Wiring:
+        """The wiring with only those buckets, for kernels that treat each bucket alike."""
+        wiring = self.layout.wiring
+        return wiring if self.focus is None else wiring._replace(buckets=self.focus.buckets)
+
+    def refocus(self, focus: Focus | None) -> None:
+        """Let passes go over `focus` alone, or over everything. The value stays as it is."""
+        if focus is not self.focus:
+            self.value  # noqa: B018
+            self.focus = focus
+            self.changed()
 
     def sent(self, total: float, scale: float) -> float:
         """Take the result of a forward pass over the current numbers, and return `value`."""
@@ -82,7 +103,7 @@ class Bound:
         """`numbers`, with messages, beliefs and the gradient up to date."""
         if not self._has_beliefs:
             self.value  # noqa: B018
-            passes.backward(self.layout.wiring, self.numbers)
+            passes.backward(self.layout.wiring, self.numbers, self.buckets)
             self._has_beliefs = True
         return self.numbers
 
@@ -135,6 +156,8 @@ class Bound:
 
     def belief(self, region: Region) -> Floats:
         """b_r = ∂bound/∂θ_r: a distribution over the scope, or all zero if the bound is −∞."""
+        if self.focus and not self.focus.inside[self.layout.graph.position[region.bucket]]:
+            self.refocus(None)
         span = self.layout.places[region.id].table
         return self._shaped(self.evaluate().beliefs[span], region.scope)
 

@@ -1,5 +1,7 @@
 """The fixed-point tightener, after Liu and Ihler (2011)."""
 
+import numpy as np
+
 from engine.bounds.kernels.matching import matching_pass
 from engine.bounds.tightener import Tightener
 
@@ -16,5 +18,5 @@ class FixedPoint(Tightener):
     def round(self) -> None:
         bound = self.bound
         numbers = bound.evaluate()
-        origin = numbers.parameters.copy()
-        bound.sent(*matching_pass(bound.layout.wiring, numbers, origin, _SHIFT_STEP, _WEIGHT_STEP))
+        work, steps = np.empty_like(numbers.parameters), (_SHIFT_STEP, _WEIGHT_STEP)
+        bound.sent(*matching_pass(bound.layout.wiring, numbers, bound.buckets, work, steps))

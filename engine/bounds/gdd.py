@@ -38,7 +38,7 @@ class Decomposition(Tightener):
         self._chains = None
 
     def round(self) -> None:
-        bound = self.bound
+        (bound := self.bound).refocus(None)
         self._chains = self._chains or _Chains(bound)
         before, kept = bound.value, bound.numbers.parameters.copy()
         self._chains.tighten()

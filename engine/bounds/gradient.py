@@ -1,15 +1,21 @@
 """The gradient tightener: a quasi-Newton direction, then a line search on the bound itself."""
 
+import copy
 import math
+from typing import Self
 
 import numpy as np
 
 from engine.bounds.bound import Bound
 from engine.bounds.kernels.descent import Search, advance, find_direction, remember
+from engine.bounds.kernels.records import Rows, Wiring
+from engine.bounds.kernels.vectors import assign_multiple
 from engine.bounds.tightener import Tightener
 from engine.structure.joingraph import Change
 
 HISTORY = 4
+# Work arrays, each as long as the parameters.
+VECTORS = 4 + 2 * HISTORY
 _FIRST_TAU = 0.03
 _LEAST_TAU = 1e-12
 _TRIES = 6
@@ -26,23 +32,47 @@ class Gradient(Tightener):
         self._tau = _FIRST_TAU
         # The length to try first when no earlier step is known.
         self._length = 1.0
-        self._forget()
+        self._store = np.empty(0)
+        self._focus: object = None
+        self._known = self._failures = 0
+        self._ease()
 
     def moved(self, change: Change) -> None:
-        self._forget()
+        self._ease()
 
-    def _forget(self) -> None:
-        size = len(self.bound.numbers.parameters)
-        shapes = ((4, size), (2, HISTORY, size), (2, HISTORY))
-        self._search = Search._make(array for shape in shapes for array in np.empty(shape))
-        self._known = self._failures = 0
+    def copy(self, bound: Bound) -> Self:
+        twin = copy.copy(self)
+        twin.bound, twin._store = bound, self._store.copy()
+        if self._search is not None:
+            twin._search = twin._lay_out(self._search.spans)
+        return twin
+
+    def _ease(self) -> None:
+        self._search: Search | None = None
         self._tau = min(_FIRST_TAU, max(2 * self._tau, 1e-4))
         self._length = min(1.0, max(4 * self._length, 1e-3))
 
+    def _prepare(self) -> Search:
+        """A move or another focus makes the remembered steps useless."""
+        focus, size = self.bound.focus, len(self.bound.numbers.parameters)
+        if self._search is None or self._focus != (focus and focus.key):
+            self._focus, self._known, self._failures = focus and focus.key, 0, 0
+            if len(self._store) < (needed := VECTORS * size + 2 * HISTORY):
+                self._store = np.empty(needed + len(self._store) // 4)
+            self._search = self._lay_out(focus.spans if focus else np.array([[0, size]], np.uint64))
+        return self._search
+
+    def _lay_out(self, spans: Rows) -> Search:
+        size = len(self.bound.numbers.parameters)
+        scalars = self._store[: 2 * HISTORY].reshape(2, HISTORY)
+        vectors = self._store[2 * HISTORY :][: VECTORS * size].reshape(VECTORS, size)
+        return Search._make([spans, *vectors[:4], *vectors[4:].reshape(2, HISTORY, size), *scalars])
+
     def round(self) -> None:
-        bound, search = self.bound, self._search
-        wiring, numbers, sign = bound.layout.wiring, bound.evaluate(), bound.side.sign
-        before, slope = bound.value, self._aim()
+        bound, search = self.bound, self._prepare()
+        numbers, sign = bound.evaluate(), bound.side.sign
+        wiring = bound.focused_wiring
+        before, slope = bound.value, self._aim(wiring, search)
         length = 1.0 if self._known else self._length
         # At an optimum every search fails, and one try per round is enough to notice a way on.
         for _ in range(0 if not slope < 0 else _TRIES if self._failures < 4 else 1):
@@ -50,38 +80,38 @@ class Gradient(Tightener):
             bound.changed()
             change, expected = sign * (bound.value - before), length * slope
             if math.isfinite(change) and change < 1e-4 * expected:
-                self._accept(length, expected)
+                self._accept(wiring, search, length, expected)
                 return
             # The lowest point of the parabola through what is known, within limits.
             length *= min(0.5, max(0.1, 0.5 * expected / (expected - change)))
-        numbers.parameters[:] = search.origin
+        assign_multiple(search.spans, numbers.parameters, 1.0, search.origin)
         bound.changed()
         if not self._known:
             self._length = length if length > 1e-12 else 1.0
         self._known, self._failures = 0, self._failures + 1
         self._relax(0.5)
 
-    def _aim(self) -> float:
+    def _aim(self, wiring: Wiring, search: Search) -> float:
         """Choose the direction, and return the bound's slope along it."""
         bound = self.bound
-        wiring, sign = bound.layout.wiring, bound.side.sign
         for _ in range(_TRIES):
             slope, with_barrier = find_direction(
-                wiring, bound.numbers, self._search, sign, self._tau, self._known
+                wiring, bound.numbers, search, bound.side.sign, self._tau, self._known
             )
             if slope < 0.1 * with_barrier:
                 break
             self._relax(0.5)  # The direction serves the barrier, not the bound.
-        if -with_barrier < 0.002 * self._tau * len(bound.layout.places):
+        share = len(wiring.buckets) / max(len(bound.layout.graph.order), 1)
+        if -with_barrier < 0.002 * self._tau * share * len(bound.layout.places):
             self._relax(0.8)  # Little is left to gain at this τ.
         return slope
 
-    def _accept(self, length: float, expected: float) -> None:
+    def _accept(self, wiring: Wiring, search: Search, length: float, expected: float) -> None:
         bound = self.bound
         if not self._known:
             self._length = min(1.0, 2 * length)
-        wiring, numbers, sign = bound.layout.wiring, bound.evaluate(), bound.side.sign
-        curvature = remember(wiring, numbers, self._search, sign, self._tau, self._known)
+        numbers, sign = bound.evaluate(), bound.side.sign
+        curvature = remember(wiring, numbers, search, sign, self._tau, self._known)
         self._failures = 0
         if curvature > -1e-3 * expected:
             self._known += 1

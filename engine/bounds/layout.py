@@ -52,7 +52,7 @@ class Layout:
         self.parameters: dict[int, Parameters] = dict.fromkeys(graph.order, Parameters())
         self.pools = {name: Pool() for name in ("tables", "messages", "parameters", *_ROWS)}
         self.link_count = 0
-        self._maps = Maps(graph.domains)
+        self.maps = Maps(graph.domains)
         self._buckets = np.zeros(len(graph.order), BUCKET)
         self._rows = {name: np.zeros(0, record) for name, record in _ROWS.items()}
         self._held: dict[int, tuple[tuple[str, int, int], ...]] = {}
@@ -73,9 +73,7 @@ class Layout:
             )
         for bucket in reshaped:
             self._place_parameters(bucket)
-        # These buckets keep their regions, but gain or lose a child's message.
-        fed = (r.scope[1] for r in (*change.added, *change.removed) if r.parent is not None)
-        for bucket in dict.fromkeys((*reshaped, *fed)):
+        for bucket in touched_buckets(change):
             self._wire(bucket)
         self._publish()
 
@@ -86,7 +84,7 @@ class Layout:
 
     def copy(self) -> "Layout":
         twin = copy.copy(self)
-        twin.graph, twin._maps = self.graph.copy(), self._maps.copy()
+        twin.graph, twin.maps = self.graph.copy(), self.maps.copy()
         twin.places, twin.parameters = dict(self.places), dict(self.parameters)
         twin.pools = {name: pool.copy() for name, pool in self.pools.items()}
         twin._rows = {name: rows.copy() for name, rows in self._rows.items()}
@@ -95,7 +93,7 @@ class Layout:
         return twin
 
     def _publish(self) -> None:
-        self.wiring = Wiring(buckets=self._buckets, maps=self._maps.array, **self._rows)
+        self.wiring = Wiring(buckets=self._buckets, maps=self.maps.array, **self._rows)
 
     def _place_parameters(self, bucket: int) -> None:
         pool, old = self.pools["parameters"], self.parameters[bucket].span
@@ -111,7 +109,7 @@ class Layout:
         self.parameters[bucket] = Parameters(tuple(r.id for r in regions), span, tuple(shifts))
 
     def _wire(self, bucket: int) -> None:
-        graph, parameters, link = self.graph, self.parameters[bucket], self._maps.link
+        graph, parameters, link = self.graph, self.parameters[bucket], self.maps.link
         regions = graph.bucket(bucket)
         shifts: dict[int, list[Shift]] = {region.id: [] for region in regions}
         shared: dict[Scope, list[Shift]] = {}
@@ -140,7 +138,8 @@ class Layout:
             shape = (graph.domains[bucket], message.stop - message.start)
             ranges = (first, first + len(children[k]), at["links"] + len(links))
             root = region.parent is None
-            rows["regions"].append((table.start, *shape, message.start, root, weight, *ranges))
+            way = (message.start, root, graph.position[region.scope[not root]])
+            rows["regions"].append((table.start, *shape, *way, weight, *ranges))
         for members in shared.values():
             first, span = at["members"] + len(rows["members"]), members[0].span
             rows["overlaps"].append(
@@ -153,7 +152,7 @@ class Layout:
         self._buckets[graph.position[bucket]] = (
             *(at["regions"], at["regions"] + len(regions)),
             *(at["overlaps"], at["overlaps"] + len(shared)),
-            parameters.span.start,
+            *(parameters.span.start, parameters.span.stop),
         )
 
     def _reserve(self, bucket: int, **counts: int) -> dict[str, int]:
@@ -174,6 +173,12 @@ class Layout:
 def reshaped_buckets(change: Change) -> Iterable[int]:
     """The buckets whose regions `change` alters, in elimination order."""
     return dict.fromkeys(region.bucket for region in change.added)
+
+
+def touched_buckets(change: Change) -> Iterable[int]:
+    """The reshaped buckets, then those that only gain or lose a child's message."""
+    fed = (r.scope[1] for r in (*change.added, *change.removed) if r.parent is not None)
+    return dict.fromkeys((*reshaped_buckets(change), *fed))
 
 
 def _take(pool: Pool, size: int) -> slice:

@@ -1,13 +1,13 @@
 """What the bounds' arrays cost in bytes, known from scopes before any of them is allocated."""
 
-from engine.bounds.gradient import HISTORY
+from engine.bounds.gradient import VECTORS
 from engine.bounds.layout import Layout, reshaped_buckets
 from engine.structure.joingraph import Change
 
 # Floats per entry, for one side. A parameter also has the tightener's history and work arrays.
 _PER_TABLE_ENTRY = 2
 _PER_MESSAGE_ENTRY = 3
-_PER_PARAMETER = 2 + 2 * HISTORY + 4
+_PER_PARAMETER = 2 + VECTORS
 # What that comes to per table entry, at the least, with few parameters and binary variables.
 BYTES_PER_ENTRY = 8 * _PER_TABLE_ENTRY + 4 * _PER_MESSAGE_ENTRY
 

@@ -50,7 +50,9 @@ class _Batch:
         self.scopes += (len(scope), *scope)
         return len(self.scopes) - len(scope) - 1
 
-    def run(self, kernel: Callable[..., None], jobs: Sequence[tuple[int, ...]], size: int) -> Floats:
+    def run(
+        self, kernel: Callable[..., None], jobs: Sequence[tuple[int, ...]], size: int
+    ) -> Floats:
         layout, out = self._bound.layout, np.zeros(size)
         if jobs:
             maps, tables = np.empty((3, self._largest), np.uint64), np.empty((7, self._largest))

@@ -3,10 +3,11 @@
 import numpy as np
 
 from engine.bounds.bound import Bound
-from engine.bounds.kernels.vectors import largest_magnitude
+from engine.bounds.kernels.weighing import share_weights, weigh_lower
 from engine.bounds.layout import Layout
+from engine.bounds.parcel import Parcel
 from engine.bounds.side import Side
-from engine.model.model import Floats, Model
+from engine.model.model import Model
 
 # A negative region's weight at a cold start, and where the shifts already agree with something.
 COLD_WEIGHT = -1.0
@@ -24,19 +25,19 @@ def starting_bound(
     """
     graph, bound = layout.graph, Bound(layout, side, model.constant, masked)
     bound.fit()
+    homes, tables = [], [np.zeros(0)]
     for factor in model.conditioned:
-        if factor.scope:
-            region, scope = graph.home(factor.scope), graph.sort(factor.scope)
-            table = factor.table.transpose([factor.scope.index(v) for v in scope])
-            bound.table(region)[...] += bound.spread(table, scope, region.scope)
-    bound.table_scale = largest_magnitude(bound.numbers.tables)
-    for variable in graph.order:
-        regions, weights = graph.bucket(variable), bound.weights(variable)
-        if side is Side.UPPER or len(regions) == 1:
-            weights[:] = 1 / len(regions)
-        else:
-            strengths = [_strength(bound.table(region)) for region in regions]
-            _weigh_lower(weights, strengths.index(max(strengths)), negative)
+        if scope := graph.sort(factor.scope):
+            home, table = graph.home(scope), factor.table
+            homes.append((home.id, home.scope, scope))
+            if scope != factor.scope:
+                table = table.transpose([factor.scope.index(v) for v in scope])
+            tables.append(table)
+    Parcel(layout, homes).deliver([bound], [np.concatenate(tables, axis=None)])
+    if side is Side.UPPER:
+        share_weights(layout.wiring, bound.numbers)
+    else:
+        weigh_lower(layout.wiring, bound.numbers, negative, True)
     return bound
 
 
@@ -45,19 +46,5 @@ def lower_from(upper: Bound, masked: bool) -> Bound:
     lower = upper.copy(upper.layout)
     lower.side, lower.masked = Side.LOWER, masked
     lower.fit()
-    for variable in upper.layout.graph.order:
-        weights = lower.weights(variable)
-        _weigh_lower(weights, int(weights.argmax()), WARM_WEIGHT)
+    weigh_lower(lower.layout.wiring, lower.numbers, WARM_WEIGHT, False)
     return lower
-
-
-def _weigh_lower(weights: Floats, positive: int, negative: float) -> None:
-    weights[:], weights[positive] = negative, 1 - (len(weights) - 1) * negative
-
-
-def _strength(table: Floats) -> tuple[int, float]:
-    """The number of zeros, then how far the table is from having no effect on its first axis."""
-    if zeros := np.count_nonzero(table == -np.inf):
-        return int(zeros), 0.0
-    rows = table.reshape(len(table), -1)
-    return 0, float(np.ptp(rows - rows[0], axis=1).max())

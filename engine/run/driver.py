@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.bounds.side import Side
 from engine.clock import Clock
+from engine.collector import collector_paused
 from engine.model.model import Model
 from engine.run.convergence import RULES, Convergence
 from engine.run.preparation import check_reach, settle_assignment
@@ -31,6 +32,7 @@ def run_steps(model: Model, settings: Settings) -> Iterator[Step]:
 class Driver:
     """One run, which ends early when `clock` runs out. `order` spares working it out again."""
 
+    @collector_paused()
     def __init__(
         self, model: Model, settings: Settings, clock: Clock, order: Order | None = None
     ) -> None:
@@ -92,6 +94,7 @@ class Driver:
             yield self._step(Kind.MOVE, change=found.change, **shown)
             yield from self._tighten(settings.move_rounds)
         self._phase, self._bucket = Phase.FINAL, last_moved
+        state.aim()
         if settings.start == "upper" and Side.LOWER in settings.sides:
             state.join()
             yield self._step(Kind.JOIN)

@@ -18,17 +18,22 @@ class Trials:
     def __init__(self, state: State, settings: Settings) -> None:
         self._state, self._memory = state, settings.memory_limit
         self._rounds = GAIN_ROUNDS if settings.move_rounds is None else settings.move_rounds
-        self._without: list[float] | None = None
+        self._without: dict[int, list[float]] = {}
 
     def gain(self, move: Move) -> Gain:
         """Both gains are None for a move that does not fit the memory limit."""
         change = plan(self._state.graph, move.scopes)
         if self._state.memory_after(change) > self._memory:
             return Gain(None, None)
-        self._without = self._without or self._settle(self._state.copy())
+        # Rounds that stay near a move must be held against rounds near the same place.
+        if (place := move.bucket if self._state.stays_near else -1) not in self._without:
+            (still := self._state.copy()).aim([move.bucket])
+            self._without[place] = self._settle(still)
         trial = self._state.copy()
         trial.apply(change)
-        gains = (old - new for old, new in zip(self._without, self._settle(trial), strict=True))
+        gains = (
+            old - new for old, new in zip(self._without[place], self._settle(trial), strict=True)
+        )
         return Gain(*(gain if math.isfinite(gain) else None for gain in gains))
 
     def _settle(self, state: State) -> list[float]:

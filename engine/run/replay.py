@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from engine.model.model import Model
 from engine.run.settings import Settings
 from engine.run.state import Origin, State
-from engine.run.steps import Kind, Step
+from engine.run.steps import Kind, Phase, Step
 
 MAX_CHECKPOINTS = 32
 MAX_CHECKPOINT_BYTES = 200 * 10**6
@@ -32,6 +32,8 @@ class Replay:
             at += 1
             step = self._steps[at]
             if step.kind is Kind.ROUND:
+                if step.phase is Phase.FINAL:
+                    state.aim()
                 state.round()
             elif step.kind is Kind.JOIN:
                 state.join()
@@ -40,7 +42,8 @@ class Replay:
             if at % self._spacing == 0:
                 self._keep(at, state)
         self._cursor = (index, state)
-        return state.copy()
+        (twin := state.copy()).attend()
+        return twin
 
     def _nearest(self, index: int) -> tuple[int, State]:
         at = max((at for at in self._checkpoints if at <= index), default=0)

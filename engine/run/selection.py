@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine.bounds.side import Side
+from engine.collector import collector_paused
 from engine.errors import InputError, LimitError, StrategyError
 from engine.model.model import Model
 from engine.run.gains import Trials
@@ -59,9 +60,11 @@ class Selector:
         with self._guarded("after the last bucket"):
             return self._strategy.go_on()
 
+    @collector_paused()
     def rank(self, buckets: Iterable[int]) -> dict[int, list[Candidate]]:
         """The candidates of each of `buckets`, best first."""
         ranked: dict[int, list[Candidate]] = {bucket: [] for bucket in buckets}
+        self.state.attend(ranked)
         context, strategy = self._context(), self._strategy
         where = f"in bucket {self._model.names[min(ranked)]}" if len(ranked) == 1 else "scoring"
         with self._guarded(where):
@@ -108,6 +111,7 @@ class Selector:
         chosen = max(same, key=lambda candidate: candidate.move == move, default=unscored)
         return Selection(move.bucket, recorded(candidates, chosen), chosen, change, by_user=True)
 
+    @collector_paused()
     def afford(self, moves: Iterable[Move]) -> Change | None:
         """What `moves` do together, or None if that passes a budget."""
         graph, most = self.state.graph, self.settings.most_entries

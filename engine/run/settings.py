@@ -43,6 +43,15 @@ ZEROS = Registry(
         "plain": "Leave zeros as they are, so the lower bound may be −∞.",
     },
 )
+LARGE_MODEL = 500
+REACHES = Registry(
+    "reach",
+    {
+        "by-size": f"Everywhere in a model of up to {LARGE_MODEL} variables, and otherwise near.",
+        "everywhere": "Over the whole join graph, as in the thesis.",
+        "near": "Only in the moved buckets and those that their messages reach.",
+    },
+)
 # The settings that take a name, and the names that each takes.
 CHOICES: dict[str, Registry] = {
     "tightener": TIGHTENERS,
@@ -52,6 +61,7 @@ CHOICES: dict[str, Registry] = {
     "start": STARTS,
     "zeros": ZEROS,
     "shifts": SHIFTS,
+    "reach": REACHES,
 }
 
 
@@ -69,6 +79,7 @@ class Settings:
     - `batch`: the share of buckets that move at once under the schedule `batches`.
     - `start`, `zeros`: how the lower bound starts, and how it meets zeros. Both may need an
       `assignment` of all the variables, which is searched for if none is given.
+    - `reach`: how far the U rounds after a move go.
     - `clamp`: (variable, state) pairs. Only these states are summed, which bounds ln Z from below.
     - `moves`: (n, move) pairs. The user's `move` is made in place of the run's n-th, from 0.
     """
@@ -95,6 +106,7 @@ class Settings:
     assignment: tuple[int, ...] | None = None
     clamp: tuple[tuple[int, int], ...] = ()
     moves: tuple[tuple[int, Move], ...] = ()
+    reach: str = "by-size"
 
     def __post_init__(self) -> None:
         for field, names in CHOICES.items():

@@ -2,23 +2,32 @@
 
 import copy
 import math
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.bounds import anchor
 from engine.bounds.bound import Bound
-from engine.bounds.layout import Layout
+from engine.bounds.focus import Focus, focus_on
+from engine.bounds.layout import Layout, touched_buckets
 from engine.bounds.memory import memory_after, memory_now
 from engine.bounds.side import Side
 from engine.bounds.start import COLD_WEIGHT, WARM_WEIGHT, lower_from, starting_bound
 from engine.bounds.tightener import Tightener
 from engine.bounds.tighteners import TIGHTENERS
 from engine.bounds.transfer import apply_change
+from engine.collector import collector_paused
 from engine.errors import LimitError
 from engine.model.model import Model
-from engine.run.settings import Settings
+from engine.run.settings import LARGE_MODEL, Settings
 from engine.sizes import format_size
 from engine.structure.joingraph import Change, JoinGraph
 from engine.structure.overlaps import SHIFTS
+
+# From here on a round takes long enough to be worth a thread per side.
+_ENTRIES_FOR_THREADS = 100_000
 
 
 class Origin(NamedTuple):
@@ -39,7 +48,13 @@ class State:
         """`model` is already clamped."""
         self.layout = Layout(JoinGraph(model.domains, origin.order), SHIFTS[settings.shifts])
         self.last_change = origin.change
-        self._settings, self._assignment = settings, origin.assignment
+        self._settings = settings
+        self._assignment = np.array(origin.assignment or np.zeros(len(model.domains)), np.int64)[
+            list(origin.order)
+        ]
+        large = settings.reach == "by-size" and len(origin.order) > LARGE_MODEL
+        self.stays_near = large or settings.reach == "near"
+        self._round_focus: Focus | None = None
         self._masked = settings.zeros == "drop" and bool(origin.assignment) and model.has_zeros
         if (needed := self.memory_after(origin.change)) > settings.memory_limit:
             raise LimitError(
@@ -53,8 +68,8 @@ class State:
             leans = settings.start == "assignment" and bool(origin.assignment)
             weight = WARM_WEIGHT if leans else COLD_WEIGHT
             self._add(lower := starting_bound(model, self.layout, Side.LOWER, weight, self._masked))
-            if leans and origin.assignment and self._tighteners[Side.LOWER].iterates:
-                anchor.lean(lower, origin.assignment)
+            if leans and self._tighteners[Side.LOWER].iterates:
+                anchor.lean(lower, self._assignment)
         if Side.UPPER in settings.sides or settings.start == "upper":
             self._add(starting_bound(model, self.layout, Side.UPPER))
 
@@ -81,20 +96,42 @@ class State:
         return side.sign * math.inf if bound is None else bound.value
 
     def round(self) -> None:
-        for tightener in self._tighteners.values():
-            if math.isfinite(tightener.bound.value):
-                tightener.round()
+        """One round on each side: near the last move if the settings say so, until `aim`."""
+        large = self._round_focus is None and self.graph.entries > _ENTRIES_FOR_THREADS
+        if large and len(self._tighteners) > 1:
+            # The sides share no numbers, and the kernels release the interpreter's lock.
+            with ThreadPoolExecutor(len(self._tighteners)) as threads:
+                list(threads.map(self._tighten, self._tighteners.values()))
+        else:
+            for tightener in self._tighteners.values():
+                self._tighten(tightener)
 
+    def aim(self, buckets: Iterable[int] | None = None) -> None:
+        """Have the next rounds stay near `buckets`, or go everywhere."""
+        self._round_focus = self.attend(buckets)
+
+    def attend(self, buckets: Iterable[int] | None = None) -> Focus | None:
+        """Make the beliefs of `buckets`, or of all, cheap to get. Rounds are not affected."""
+        focus = focus_on(self.layout, buckets) if self.stays_near and buckets is not None else None
+        for bound in self.bounds.values():
+            bound.refocus(focus)
+        return focus
+
+    @collector_paused()
     def apply(self, change: Change) -> None:
         detour = TIGHTENERS[self._settings.tightener].iterates
         apply_change(self.layout, list(self.bounds.values()), change, detour)
         self.last_change = change
+        if self.stays_near:
+            self._round_focus = focus_on(self.layout, touched_buckets(change))
         for tightener in self._tighteners.values():
+            tightener.bound.focus = self._round_focus
             tightener.moved(change)
             self._mask(tightener.bound)
 
     def join(self) -> None:
         """Start the lower bound from the upper one."""
+        self.aim()
         upper = self.bounds[Side.UPPER]
         if Side.UPPER not in self._settings.sides:
             del self.bounds[Side.UPPER], self._tighteners[Side.UPPER]
@@ -107,11 +144,16 @@ class State:
         twin._tighteners = {s: t.copy(twin.bounds[s]) for s, t in self._tighteners.items()}
         return twin
 
+    def _tighten(self, tightener: Tightener) -> None:
+        tightener.bound.refocus(self._round_focus)
+        if math.isfinite(tightener.bound.value):
+            tightener.round()
+
     def _add(self, bound: Bound) -> None:
         self.bounds[bound.side] = bound
         self._tighteners[bound.side] = TIGHTENERS[self._settings.tightener](bound)
         self._mask(bound)
 
     def _mask(self, bound: Bound) -> None:
-        if bound.masked and self._assignment:
+        if bound.masked:
             anchor.drop_states(bound, self._assignment)

@@ -87,7 +87,7 @@ class Auto:
         room = clock.left * _AFFORDABLE
         ibound = max(largest_ibound(model, order.variables, self._ibound, room), 1)
         if narrowest is not order and narrowest.excess(ibound) < order.excess(ibound):
-            name, order = "cheapest", narrowest
+            name, order = narrowest.variables, narrowest
         with suppress(LimitError):  # Half the memory may hold no join graph at all.
             self._careful(name, order, max(ibound, min(self._ibound, _QUICK_IBOUND)), assignment)
 
@@ -99,7 +99,9 @@ class Auto:
         """The user's counts of rounds prevail over those `chosen`."""
         heeded = {k: v for k, v in self._given.items() if k not in ("ibound", "order", "side")}
         heeded |= {"time": None, "memory": chosen.pop("memory", self._limits.memory_limit)}
-        return replace(Settings(schedule="batches", initial_rounds=5), **chosen | heeded)
+        return replace(
+            Settings(schedule="batches", initial_rounds=5, reach="everywhere"), **chosen | heeded
+        )
 
     def _exact_fits(self, order: Order) -> bool:
         most = self._limits.most_entries or math.inf

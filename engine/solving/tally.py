@@ -65,6 +65,7 @@ class Tally:
 
     def take_beliefs(self, driver: Driver) -> None:
         """Estimate the marginals from this run, if it gave the upper bound or nothing else has."""
+        driver.state.attend()
         bounds, best = driver.state.bounds, self._runs.get(Side.UPPER)
         bound = bounds.get(Side.UPPER) or bounds[Side.LOWER]
         leads = best is not None and best.settings is driver.settings

@@ -5,51 +5,60 @@ driver repeatedly eliminates the variable that a heuristic scores lowest.
 """
 
 import heapq
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 # No table over this many variables will ever exist, so further fill is not worth its cubic cost.
-_HOPELESS_DEGREE = 128
+_HOPELESS_DEGREE = 100
 
 
 class EliminationGraph:
     """A graph that keeps each variable's fill up to date. An edge weighs `size[a] * size[b]`."""
 
     def __init__(self, adjacent: Mapping[int, set[int]], size: Sequence[int]) -> None:
-        self.size = size
+        self.size, self._unweighted = size, max(size, default=1) == 1
         self.adjacent: dict[int, set[int]] = {v: set() for v in adjacent}
         self.fill = dict.fromkeys(adjacent, 0)
         self._around = dict.fromkeys(adjacent, 0)
-        for a, others in adjacent.items():
-            for b in others:
-                if a < b:
-                    self._join(a, b)
+        self._settle(self._join((a, b) for a, near in adjacent.items() for b in near if a < b))
 
     def eliminate(self, v: int) -> set[int]:
         """Remove `v`, and return the variables whose fill or degree changed."""
-        size, others = self.size, self.adjacent[v]
+        size, adjacent, others = self.size, self.adjacent, self.adjacent[v]
         changed = set(others)
+        if self.fill[v]:
+            missing = ((a, b) for a in others for b in others - adjacent[a] if a != b)
+            changed.update(self._settle(self._join(missing)))
         for a in others:
-            for b in others - self.adjacent[a] - {a}:
-                changed |= self._join(a, b)
-        for a in others:
-            self.adjacent[a].remove(v)
+            adjacent[a].remove(v)
             self._around[a] -= size[v]
             self.fill[a] -= size[v] * (self._around[a] - self._around[v] + size[a])
-        del self.adjacent[v]
+        del adjacent[v]
         return changed - {v}
 
-    def _join(self, a: int, b: int) -> set[int]:
-        size, fill = self.size, self.fill
-        common = self.adjacent[a] & self.adjacent[b]
-        edge, shared = size[a] * size[b], 0
-        for c in common:
-            fill[c] -= edge
-            shared += size[c]
-        for end, other in ((a, b), (b, a)):
-            fill[end] += size[other] * (self._around[end] - shared)
-            self._around[end] += size[other]
-            self.adjacent[end].add(other)
-        return common
+    def _join(self, edges: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
+        """Add `edges`. Returns, by an edge's weight, the variables that have one less to fill."""
+        size, fill, adjacent, around = self.size, self.fill, self.adjacent, self._around
+        relieved: dict[int, list[int]] = defaultdict(list)
+        for a, b in edges:
+            common = adjacent[a] & adjacent[b]
+            relieved[size[a] * size[b]] += common
+            shared = len(common) if self._unweighted else sum(map(size.__getitem__, common))
+            fill[a] += size[b] * (around[a] - shared)
+            fill[b] += size[a] * (around[b] - shared)
+            around[a] += size[b]
+            around[b] += size[a]
+            adjacent[a].add(b)
+            adjacent[b].add(a)
+        return relieved
+
+    def _settle(self, relieved: dict[int, list[int]]) -> set[int]:
+        changed: set[int] = set()
+        for weight, variables in relieved.items():
+            changed.update(counts := Counter(variables))
+            for v, times in counts.items():
+                self.fill[v] -= weight * times
+        return changed
 
 
 Heuristic = Callable[[EliminationGraph, int], int]

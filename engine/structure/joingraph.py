@@ -65,8 +65,10 @@ class JoinGraph:
     def home(self, scope: Scope) -> Region:
         """The oldest region that holds `scope` in the bucket of its first-eliminated variable."""
         wanted = set(scope)
-        regions = (self.regions[r] for r in self._buckets[self.sort(scope)[0]])
-        return next(region for region in regions if wanted.issubset(region.scope))
+        for r in self._buckets[min(scope, key=self.position.__getitem__)]:
+            if wanted.issubset(self.regions[r].scope):
+                return self.regions[r]
+        raise KeyError(scope)
 
     def holds(self, scope: Scope) -> bool:
         """Whether `scope`, which is sorted, has a `home`."""

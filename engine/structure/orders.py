@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.collector import collector_paused
 from engine.errors import InputError
 from engine.model.grid import distances, neighbours
 from engine.model.model import Model
@@ -44,6 +45,7 @@ class Order:
         return 0 if ibound is None else sum(max(0, width - ibound) for width in self.widths)
 
 
+@collector_paused()
 def make_order(
     model: Model, choice: str | Sequence[int] = "cheapest", ibound: int | None = None
 ) -> Order:

@@ -4,9 +4,9 @@ import numpy as np
 
 from engine.bounds.kernels.elementary import exp, log
 from engine.bounds.kernels.jit import helper, index, kernel
-from engine.bounds.kernels.limits import balance_shifts, reweigh
-from engine.bounds.kernels.passes import receive, root_total, send
-from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
+from engine.bounds.kernels.limits import balance_shifts, reweigh, weight_span
+from engine.bounds.kernels.passes import receive, root_total, send_all
+from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 
 # This share of a uniform belief is mixed in before the log is taken. Zeros then give finite
 # shifts, and unlikely states do not swing the shifts about.
@@ -16,12 +16,12 @@ _LEAST_WEIGHT = 0.03
 
 
 @helper
-def _resend(wiring: Wiring, numbers: Numbers, region: Record) -> None:
+def _resend(wiring: Wiring, numbers: Numbers, r: int) -> None:
     """Send the region's message again, and let its parent's belief follow the change.
 
     The backward message is held fixed, so that belief is multiplied by exp(Δm / w).
     """
-    returns, messages = numbers.returns, numbers.messages
+    region, returns, messages = wiring.regions[r], numbers.returns, numbers.messages
     first, last, weight = (
         region.message,
         region.message + region.width,
@@ -29,7 +29,7 @@ def _resend(wiring: Wiring, numbers: Numbers, region: Record) -> None:
     )
     for j in range(first, last):
         returns[j] = log(returns[j]) - messages[j] / weight if returns[j] > 0 else -np.inf
-    send(wiring, numbers, region)
+    send_all(wiring, numbers, r, r + index(1))
     peak, total = -np.inf, 0.0
     for j in range(first, last):
         returns[j] = returns[j] + messages[j] / weight if returns[j] > -np.inf else -np.inf
@@ -67,18 +67,24 @@ def _match(wiring: Wiring, numbers: Numbers, overlap: Record, step: float) -> No
 
 @kernel
 def matching_pass(
-    wiring: Wiring, numbers: Numbers, origin: Floats, shift_step: float, weight_step: float
+    wiring: Wiring, numbers: Numbers, buckets: Rows, origin: Floats, steps: tuple[float, float]
 ) -> tuple[float, float]:
-    """Like `forward`, but each split bucket is matched first. It follows a backward pass."""
-    for bucket in wiring.buckets:
+    """Like `forward`, but each split bucket is matched first. It follows a backward pass.
+
+    `steps` are those of the shifts and the weights. `origin` is work space.
+    """
+    shift_step, weight_step = steps
+    for bucket in buckets:
         if bucket.overlaps < bucket.overlaps_end:
+            first, last = weight_span(bucket)
+            for i in range(first, last):
+                origin[i] = numbers.parameters[i]
             for r in range(bucket.regions, bucket.regions_end):
                 region = wiring.regions[r]
-                _resend(wiring, numbers, region)
+                _resend(wiring, numbers, r)
                 receive(wiring, numbers, region, region.shifts)
             for o in range(bucket.overlaps, bucket.overlaps_end):
                 _match(wiring, numbers, wiring.overlaps[o], shift_step)
             reweigh(bucket, numbers, origin, weight_step, _LEAST_WEIGHT)
-        for r in range(bucket.regions, bucket.regions_end):
-            send(wiring, numbers, wiring.regions[r])
+        send_all(wiring, numbers, bucket.regions, bucket.regions_end)
     return root_total(wiring, numbers)

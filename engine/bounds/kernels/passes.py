@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.bounds.kernels.jit import helper, kernel
-from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
+from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, product_of, sum_out
 
 
@@ -75,19 +75,28 @@ def root_total(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
 
 
 @kernel
-def forward(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
-    """Send every message, in elimination order, and return `root_total`."""
-    for bucket in wiring.buckets:
+def forward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> tuple[float, float]:
+    """Send the messages of `buckets`, in elimination order, and return `root_total`."""
+    for bucket in buckets:
         for r in range(bucket.regions, bucket.regions_end):
             send(wiring, numbers, wiring.regions[r])
     return root_total(wiring, numbers)
 
 
 @kernel
-def backward(wiring: Wiring, numbers: Numbers) -> None:
-    """Beliefs and the gradient, right after a forward pass."""
-    for b in range(len(wiring.buckets) - 1, -1, -1):
-        bucket = wiring.buckets[b]
+def backward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
+    """Beliefs and the gradient, right after a forward pass over the same `buckets`."""
+    for b in range(len(buckets) - 1, -1, -1):
+        bucket = buckets[b]
         for r in range(bucket.regions, bucket.regions_end):
             region = wiring.regions[r]
             receive(wiring, numbers, region, region.children)
+
+
+@kernel
+def mark_onward(wiring: Wiring, marked: Rows) -> None:
+    """Mark every bucket that the messages of a marked one reach."""
+    for b in range(len(marked)):
+        if marked[b]:
+            for r in range(wiring.buckets[b].regions, wiring.buckets[b].regions_end):
+                marked[wiring.regions[r].onward] = True

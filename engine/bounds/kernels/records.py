@@ -18,11 +18,13 @@ def _record(fields: str) -> np.dtype[Any]:
     return np.dtype([(name, np.uint64) for name in fields.split()])
 
 
-# A bucket's weights lie side by side in `parameters`, in the order of its regions.
-BUCKET = _record("regions regions_end overlaps overlaps_end weights")
+# A bucket's weights lie side by side in `parameters`, in the order of its regions. Its
+# shifts follow them.
+BUCKET = _record("regions regions_end overlaps overlaps_end weights parameters_end")
 # A table has `states` rows of `width` entries, so that eliminating runs along whole rows. Its
 # links are its children's messages from `children`, then its shifts from `shifts` to `links_end`.
-REGION = _record("table states width message root weight children shifts links_end")
+# `onward` is the position of its parent's bucket, or for a root its own.
+REGION = _record("table states width message root onward weight children shifts links_end")
 # A smaller table of `count` entries at `source`. Entry `(o * inners + i) * run + t` of the region's
 # table meets its entry `maps[outer + o] + maps[inner + i] + t * stride`: two short maps in place of
 # a long one, then a run that vectorises, with a stride of 0 or 1.

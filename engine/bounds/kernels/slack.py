@@ -84,7 +84,13 @@ def _project(
 
 @kernel
 def pair_slacks(
-    wiring: Wiring, numbers: Numbers, jobs: Rows, scopes: Rows, domains: Rows, work: Work, out: Floats
+    wiring: Wiring,
+    numbers: Numbers,
+    jobs: Rows,
+    scopes: Rows,
+    domains: Rows,
+    work: Work,
+    out: Floats,
 ) -> None:
     """The mean of m_a + m_b − m_ab, with both regions summed down to what a third scope holds.
 
@@ -129,7 +135,13 @@ def pair_slacks(
 
 @kernel
 def influences(
-    wiring: Wiring, numbers: Numbers, jobs: Rows, scopes: Rows, domains: Rows, work: Work, out: Floats
+    wiring: Wiring,
+    numbers: Numbers,
+    jobs: Rows,
+    scopes: Rows,
+    domains: Rows,
+    work: Work,
+    out: Floats,
 ) -> None:
     """How much each variable v of a region tells about its bucket's: I(x; v | rest) + I(x; v) / 2.
 
@@ -149,7 +161,9 @@ def influences(
 
 
 @kernel
-def _entropy(beliefs: Floats, table: int, scopes: Rows, at: int, domains: Rows, work: Work) -> float:
+def _entropy(
+    beliefs: Floats, table: int, scopes: Rows, at: int, domains: Rows, work: Work
+) -> float:
     """H(x | the marked variables)."""
     to, joint, p = work.maps[0], work.tables[0], work.tables[1]
     columns, kept = _map(scopes, at, domains, work.marks, 1, to)

@@ -1,25 +1,33 @@
-"""Whole-array arithmetic. BLAS is avoided because its sums depend on the number of threads."""
+"""Arithmetic on `spans` of whole arrays: rows of a start and an end.
 
-from engine.bounds.kernels.jit import helper, index, kernel
-from engine.bounds.kernels.records import Floats
+BLAS is avoided because its sums depend on the number of threads.
+"""
+
+from engine.bounds.kernels.jit import helper, kernel
+from engine.bounds.kernels.records import Floats, Rows
 from engine.bounds.kernels.tables import largest, product_of
 
 
 @helper
-def dot(a: Floats, b: Floats) -> float:
-    return product_of(a, b, index(0), index(len(a)))
+def dot(spans: Rows, a: Floats, b: Floats) -> float:
+    total = 0.0
+    for s in range(len(spans)):
+        total += product_of(a, b, spans[s, 0], spans[s, 1] - spans[s, 0])
+    return total
 
 
 @helper
-def add_multiple(target: Floats, factor: float, source: Floats) -> None:
-    for i in range(index(len(target))):
-        target[i] += factor * source[i]
+def add_multiple(spans: Rows, target: Floats, factor: float, source: Floats) -> None:
+    for s in range(len(spans)):
+        for i in range(spans[s, 0], spans[s, 1]):
+            target[i] += factor * source[i]
 
 
-@helper
-def assign_multiple(target: Floats, factor: float, source: Floats) -> None:
-    for i in range(index(len(target))):
-        target[i] = factor * source[i]
+@kernel
+def assign_multiple(spans: Rows, target: Floats, factor: float, source: Floats) -> None:
+    for s in range(len(spans)):
+        for i in range(spans[s, 0], spans[s, 1]):
+            target[i] = factor * source[i]
 
 
 @kernel

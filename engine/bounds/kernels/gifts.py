@@ -1,0 +1,41 @@
+"""Carrying numbers across a move: out of their old places into a parcel, and on into tables."""
+
+import math
+
+from engine.bounds.kernels.jit import index, kernel
+from engine.bounds.kernels.records import Floats, Numbers, Rows
+from engine.bounds.kernels.tables import add_in, largest
+
+# What a gift is a copy of. Of a message it is the finite part negated, or the message itself.
+TABLE, SHIFT, LESS_MESSAGE, MESSAGE = range(4)
+
+
+@kernel
+def wrap(numbers: Numbers, gifts: Rows, links: Rows, keep_zeros: bool, parcel: Floats) -> None:
+    """Copy each gift, a row of its kind and its start, to its link's source in `parcel`."""
+    for g in range(len(gifts)):
+        kind, start, at = gifts[g, 0], index(gifts[g, 1]), links[g].source
+        source = numbers.tables if kind == TABLE else numbers.parameters
+        source = source if kind < LESS_MESSAGE else numbers.messages
+        for i in range(links[g].count):
+            value = source[start + i]
+            if kind >= LESS_MESSAGE and not math.isfinite(value):
+                value = value if kind == MESSAGE and keep_zeros else 0.0
+            parcel[at + i] = -value if kind == LESS_MESSAGE else value
+
+
+@kernel
+def unwrap(tables: Floats, targets: Rows, links: Rows, maps: Rows, parcel: Floats) -> float:
+    """Add each gift to its target, a table's span. Returns the largest magnitude on the way."""
+    scale = 0.0
+    for g in range(len(links)):
+        add_in(tables, index(targets[g, 0]), parcel, links[g], maps)
+        scale = max(scale, largest(tables[targets[g, 0] : targets[g, 1]]))
+    return scale
+
+
+@kernel
+def clear(array: Floats, spans: Rows) -> None:
+    for s in range(len(spans)):
+        for i in range(spans[s, 0], spans[s, 1]):
+            array[i] = 0.0
