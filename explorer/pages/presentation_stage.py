@@ -127,7 +127,6 @@ class Stage:
             parts = [text(join_graph_heading), picture(join_graph_scene)]
         elif name == "bounds":
             bounds = BoundsPlot(f"{self._name} bounds", self._on_seek)
-            bounds.figure.styles = {"font-size": "var(--text)"}
             painters.append(lambda frame: bounds.show(frame, self._shell.palette))
             parts = [text(bounds_heading), plot_pane(bounds.figure)]
         else:
@@ -149,7 +148,9 @@ def plain_transport(visit: Visit) -> Transport:
 
 
 def plot_pane(plot: object = None) -> pn.pane.Bokeh:
-    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0)
+    """The page's theme sizes the type of axes relative to the pane's."""
+    styles = {"font-size": "var(--text)"}
+    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0, styles=styles)
 
 
 def share(parts: float, layout: pn.Row | pn.Column) -> pn.Row | pn.Column:

@@ -223,8 +223,6 @@ def _render(
         name=f"compare {name}",
         tools=[tool for tool in plot.tools if isinstance(tool, HoverTool)],
         title=None,
-        # The page's theme colours the axes, and sizes their type relative to this.
-        styles={"font-size": "var(--text)"},
         output_backend="canvas",
         background_fill_alpha=0,
         border_fill_alpha=0,
