@@ -148,9 +148,7 @@ def plain_transport(visit: Visit) -> Transport:
 
 
 def plot_pane(plot: object = None) -> pn.pane.Bokeh:
-    """The page's theme sizes the type of axes relative to the pane's."""
-    styles = {"font-size": "var(--text)"}
-    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0, styles=styles)
+    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0)
 
 
 def share(parts: float, layout: pn.Row | pn.Column) -> pn.Row | pn.Column:
