@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import panel_material_ui as pmui
 from bokeh.document import Document
@@ -23,7 +24,7 @@ class CompareForm:
     """Its buttons call `act` with "use model", "follow", "save" or "save new"."""
 
     def __init__(self, document: Document, examples: Sequence[Example], act: Action) -> None:
-        def pressing(action: str) -> Callable[..., object]:
+        def pressing(action: str) -> Callable[..., Any]:
             return lambda *_: document.add_timeout_callback(partial(act, action, ""), _SETTLE_MS)
 
         def press(label: str, action: str, variant: str = "contained") -> pmui.Button:
