@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
@@ -38,19 +39,7 @@ class ModelForm:
         self._examples = {example.title: example for example in examples}
         self._example = fields.menu("Example", list(self._examples))
         self._about = fields.hint(examples[0].about)
-        self._grid = grid = {
-            "kind": fields.menu("Kind", list(GRID_KINDS)),
-            "states": fields.whole("States"),
-            "rows": fields.whole("Rows"),
-            "columns": fields.whole("Columns"),
-            "coupling": fields.real("Coupling", 0.25),
-            "field": fields.real("Field", 0.25),
-            "zeros": fields.real("Share of zeros", 0.05),
-            "seed": fields.whole("Grid seed"),
-            "attractive": fields.tick("Attractive only"),
-            "torus": fields.tick("Torus"),
-        }
-        fields.fill(grid, GridSpec())
+        self._grid = grid = grid_controls()
         self._model, self._evidence = _dropper("model-file"), _dropper("evidence-file")
         controls = list(grid.values())
         self._sections = {
@@ -69,7 +58,6 @@ class ModelForm:
         self._show_section()
         self._origin.param.watch(self._show_section, "value")
         self._example.param.watch(self._picked, "value")
-        grid["kind"].param.watch(self._kind_changed, "value")
         for dropper in (self._model, self._evidence):
             dropper.param.watch(partial(self._dropped, dropper), "value")
         self.layout = fields.stack(self._origin, *self._sections.values())
@@ -92,13 +80,33 @@ class ModelForm:
         self._about.object = example.about
         self._on_example(example)
 
-    def _kind_changed(self, *_: object) -> None:
-        if self._grid["kind"].value == GridSpec.kind:
-            self._grid["states"].value = GridSpec.states
-
     def _dropped(self, dropper: pn.widgets.FileDropper, *_: object) -> None:
         if dropper.value and self._model.value:
             self._on_upload()
+
+
+def grid_controls() -> dict[str, Any]:
+    """A control for each field of `GridSpec`."""
+    grid: dict[str, Any] = {
+        "kind": fields.menu("Kind", list(GRID_KINDS)),
+        "states": fields.whole("States"),
+        "rows": fields.whole("Rows"),
+        "columns": fields.whole("Columns"),
+        "coupling": fields.real("Coupling", 0.25),
+        "field": fields.real("Field", 0.25),
+        "zeros": fields.real("Share of zeros", 0.05),
+        "seed": fields.whole("Grid seed"),
+        "attractive": fields.tick("Attractive only"),
+        "torus": fields.tick("Torus"),
+    }
+    fields.fill(grid, GridSpec())
+
+    def kind_changed(*_: object) -> None:
+        if grid["kind"].value == GridSpec.kind:
+            grid["states"].value = GridSpec.states
+
+    grid["kind"].param.watch(kind_changed, "value")
+    return grid
 
 
 def _dropper(name: str) -> pn.widgets.FileDropper:

@@ -53,7 +53,7 @@ def progress_html(contest: Contest) -> Html:
 
 
 def table_html(contest: Contest) -> Html:
-    described = [_describe(outcome.contender) for outcome in contest.outcomes]
+    described = [describe(outcome.contender) for outcome in contest.outcomes]
     shared = set.intersection(*map(set, described)) if described else set()
     gaps = [gap_of(o.run.trace[-1]) for o in contest.outcomes if o.run and o.finished]
     head = tag(
@@ -117,7 +117,7 @@ def _numbers(outcome: Outcome, least_gap: float | None) -> Html:
     )
 
 
-def _describe(contender: Contender) -> list[str]:
+def describe(contender: Contender) -> list[str]:
     """The main settings, and any other that is not at its default."""
     settings = contender.settings
     own = contender.own_order is not None or not isinstance(settings.order, str)
