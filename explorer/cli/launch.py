@@ -1,7 +1,9 @@
 """Open the explorer in a browser."""
 
 import argparse
+from pathlib import Path
 
+from engine.sizes import DEFAULT_MEMORY, format_size, parse_size
 from explorer.cli import options
 
 
@@ -12,14 +14,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--address", default="127.0.0.1", help="default: %(default)s, this machine only"
     )
+    parser.add_argument(
+        "--origin",
+        action="append",
+        default=[],
+        metavar="HOST[:PORT]",
+        help="the name in visitors' address bars, as behind a proxy; may be repeated",
+    )
+    parser.add_argument(
+        "--memory",
+        metavar="SIZE",
+        help=f"the most that one run may ask for (default: {format_size(DEFAULT_MEMORY)})",
+    )
+    parser.add_argument("--lessons", type=Path, metavar="FOLDER", help="your own lesson files")
     parser.add_argument("--no-browser", action="store_true", help="only print the URL")
 
 
 def run(arguments: argparse.Namespace) -> None:
     # Panel takes a second to import, which the other commands should not pay.
     from explorer.cli.serve import serve
+    from explorer.state.allowance import ALLOWANCE
     from explorer.state.workers import use_plugin
 
+    if arguments.memory is not None:
+        ALLOWANCE.set(parse_size(arguments.memory))
     for path in arguments.plugin:
         use_plugin(path)
     serve(
@@ -28,4 +46,6 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.port,
         arguments.address,
         open_browser=not arguments.no_browser,
+        origins=arguments.origin,
+        lessons=arguments.lessons,
     )

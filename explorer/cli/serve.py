@@ -1,6 +1,9 @@
 """`bucketscope serve`: the app on a server of its own."""
 
+import re
+import signal
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,38 +14,60 @@ import panel as pn
 from engine.errors import InputError
 from engine.formats.files import load_files
 from engine.run.settings import Settings
-from explorer.pages.app import create_app, warm_workers
+from explorer.pages.app import create_app, prepare
 from explorer.state.examples import EXAMPLES, Example
 from explorer.state.request import LECTURE, Request
 from explorer.state.sources import from_loaded
 
 DEFAULT_PORT = 5006
 _EVERY_INTERFACE = "0.0.0.0"
+_HOST = re.compile(r"[\w.-]+(:\d{1,5})?", re.ASCII)
 
 
 def serve(
-    model: Path | None, evidence: Path | bool, port: int | None, address: str, open_browser: bool
+    model: Path | None,
+    evidence: Path | bool,
+    port: int | None,
+    address: str,
+    open_browser: bool,
+    origins: Sequence[str] = (),
+    lessons: Path | None = None,
 ) -> None:
     """Serve until Ctrl-C. With no `port`, take the default one, or a free one if it is taken."""
+    if lessons is not None and not lessons.is_dir():
+        raise InputError(f"There is no folder {lessons} to take lessons from.")
     examples = EXAMPLES if model is None else (_example(model, evidence), *EXAMPLES)
     port = _default_port(address) if port is None else _free_port(address, port)
-    hosts = ["*"] if address == _EVERY_INTERFACE else ["localhost", "127.0.0.1", address]
     server = pn.serve(
-        lambda: create_app(examples),
+        lambda: create_app(examples, lessons),
         address=address,
         port=port,
-        websocket_origin=[f"{host}:{port}" for host in hosts],
+        websocket_origin=allowed_origins(address, port, origins),
         title="Bucketscope",
         show=open_browser,
         start=False,
         verbose=False,
         check_unused_sessions_milliseconds=2000,
     )
-    warm_workers()
-    host = "localhost" if address == _EVERY_INTERFACE else address
+    prepare(examples)
+    # Asked to end, it ends as on Ctrl-C, which stops the workers and runs the exit handlers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    host = socket.gethostname() if address == _EVERY_INTERFACE else address
     print(f"Bucketscope is at http://{host}:{port}/ until you press Ctrl-C.", flush=True)
     server.start()
     server.io_loop.start()
+
+
+def allowed_origins(address: str, port: int, origins: Sequence[str]) -> list[str]:
+    """The hosts whose pages may connect. On every interface with no `origins`, any on our port."""
+    for origin in origins:
+        if not _HOST.fullmatch(origin):
+            raise InputError(f"An origin is a host or host:port, with no http://, not {origin!r}.")
+    if address == _EVERY_INTERFACE and not origins:
+        return [f"*:{port}"]
+    hosts = ["localhost", "127.0.0.1", address, *(name for name in origins if ":" not in name)]
+    # Bokeh takes a bare name for port 80, which is also how it reads a page on https.
+    return [*(f"{host}:{port}" for host in hosts), *origins]
 
 
 def _example(path: Path, evidence: Path | bool) -> Example:

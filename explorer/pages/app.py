@@ -1,6 +1,7 @@
 """The app that each visitor gets."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import panel as pn
@@ -10,13 +11,15 @@ from explorer.pages.explore import Explore
 from explorer.pages.lessons import Lessons
 from explorer.pages.presentation import Presentable
 from explorer.pages.shell import Page, Shell
+from explorer.state.common import key_of, run_once, share
 from explorer.state.examples import EXAMPLES, Example
-from explorer.state.jobs import WORKERS
+from explorer.state.jobs import WORKERS, compute_run
+from explorer.state.workers import Job
 
 
 def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = None) -> pmui.Page:
     """`lessons` is a folder of a teacher's own lesson files, which follow the bundled ones."""
-    warm_workers()
+    prepare(examples)
     pn.extension("filedropper")
     document = pn.state.curdoc
     assert document is not None
@@ -24,14 +27,19 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
     explore = Explore(shell, examples)
     shell.add("Explore", lambda: Presentable(shell, explore))
     shell.add("Compare", lambda: _compare(shell, explore, examples))
+    shell.add("Lab", lambda: _lab(shell))
     shell.add("Lessons", lambda: Lessons(shell, lessons))
     shell.open("Explore")
     pn.state.on_session_destroyed(lambda context: shell.close())
     return shell.page
 
 
-def warm_workers() -> None:
-    """One for a run, and one for its exact value."""
+def prepare(examples: Sequence[Example]) -> None:
+    """Have the opening run computed, and a worker ready beside it, before anyone waits for them."""
+    for example in examples:
+        share(example.request)
+    opening = examples[0].request
+    run_once(WORKERS, Job(partial(compute_run, opening), lambda items: None, key=key_of(opening)))
     WORKERS.warm(2)
 
 
@@ -40,3 +48,9 @@ def _compare(shell: Shell, explore: Explore, examples: Sequence[Example]) -> Pag
     from explorer.pages.compare import Compare
 
     return Compare(shell, explore.visit, examples)
+
+
+def _lab(shell: Shell) -> Page:
+    from explorer.pages.lab import Lab
+
+    return Lab(shell)

@@ -115,7 +115,9 @@ class Debugger:
             self._may_review = False
             if left := [i for i in run.indices[Kind.SELECT] if i not in run.reviews]:
                 work = partial(compute_reviews, run.recording, left, REVIEW_SECONDS)
-                self._reviewing = visit.submit(WORKERS, work, partial(self._take, run))
+                key = run.job and run.job.key and (run.job.key, *left)
+                take = partial(self._take, run)
+                self._reviewing = visit.submit(WORKERS, work, take, spare=True, key=key)
         if self._asking is None:
             self._ask(frame)
 

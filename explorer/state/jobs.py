@@ -20,6 +20,7 @@ from engine.solving.result import Progress
 from engine.solving.solve import AUTO, solve
 from engine.solving.warm_up import load_kernels
 from engine.structure.orders import make_order
+from explorer.state.allowance import ALLOWANCE
 from explorer.state.request import Request
 from explorer.state.sketch import Sketch, sketch
 from explorer.state.sources import Subject
@@ -32,7 +33,7 @@ EXACT_ENTRIES = 5 * 10**9
 AUTO_HEEDS = ("ibound", "seed", "tightener", "order", "side", "memory", "time", "zeros", "shifts")
 _PROGRESS_SECONDS = 0.25
 
-# One visitor can keep three busy: a run, its exact value, and the run that will replace it.
+# At least one more than a single visitor can keep busy.
 WORKERS = Pool(min(max(os.cpu_count() or 1, 4), 8), preload=__name__)
 
 
@@ -136,12 +137,12 @@ def _limited(steps: Iterable[Step]) -> Iterator[Step]:
 
 def compute_exact(model: Model) -> Iterator[float]:
     order = make_order(model)
-    needed = exact_memory(model, order)
+    needed, memory = exact_memory(model, order), min(EXACT_MEMORY, ALLOWANCE.tables)
     limits: tuple[tuple[int, int, Callable[[int], str]], ...] = (
-        (needed, EXACT_MEMORY, format_size),
+        (needed, memory, format_size),
         (order.entries, EXACT_ENTRIES, "{:,} entries".format),
     )
     for cost, most, text in limits:
         if cost > most:
             raise LimitError(f"At width {order.width} it needs {text(cost)}, past {text(most)}.")
-    yield exact(model, order, EXACT_MEMORY).ln_z
+    yield exact(model, order, memory).ln_z

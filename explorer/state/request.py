@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from engine.errors import InputError
 from engine.model.model import Model
 from engine.run.settings import Settings
+from explorer.state.allowance import ALLOWANCE
 from explorer.state.sources import Source
 
 # Few enough rounds to step through in a lecture, and enough to see the bounds settle.
@@ -21,9 +22,10 @@ class Request:
     own_order: str | None = None
 
     def settings_for(self, model: Model) -> Settings:
+        settings = ALLOWANCE.fit(self.settings)
         if self.own_order is None:
-            return self.settings
-        return replace(self.settings, order=_typed_order(self.own_order, model))
+            return settings
+        return replace(settings, order=_typed_order(self.own_order, model))
 
 
 def _typed_order(text: str, model: Model) -> tuple[int, ...]:

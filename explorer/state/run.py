@@ -15,6 +15,7 @@ from engine.strategies.strategy import Strategy
 from engine.structure.joingraph import Change, Region
 from explorer.state.jobs import Begun
 from explorer.state.recording import Recording
+from explorer.state.workers import Job
 
 _MOST_REGRETS = 20
 
@@ -43,6 +44,8 @@ class Run:
         # A saved run may name a plug-in that this server has not loaded.
         self.strategy: type[Strategy] = STRATEGIES.get(self.settings.strategy, Strategy)
         self.recording = Recording(self.trace)
+        # The job that sent the steps, if one did.
+        self.job: Job | None = None
         self.reviews: dict[int, Review] = {}
         self.regrets: dict[int, float] = {}
         self.drift: int | None = None

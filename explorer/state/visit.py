@@ -1,7 +1,7 @@
 """What one visitor is looking at: runs of one model, a step of one, and the work under way."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
 from engine.structure.moves import Move
+from explorer.state.common import key_of, run_once
 from explorer.state.frame import Frame, Selection
 from explorer.state.jobs import (
     WORKERS,
@@ -79,7 +80,7 @@ class Visit:
         return next(reversed(self._stepping.values()), None)
 
     def start(self, request: Request) -> None:
-        self._request(partial(compute_run, request), "Starting the engine")
+        self._request(partial(compute_run, request), "Starting the engine", key=key_of(request))
 
     def open(self, traces: Sequence[tuple[str, Trace]], title: str) -> None:
         """Show recorded runs of one model, each with its name, in place of the present ones."""
@@ -160,8 +161,13 @@ class Visit:
         self.selection = selection if known and selection != self.selection else Selection()
         self.changed()
 
-    def submit(self, pool: Pool, work: Work, take: Callable[[Job, Any], None]) -> Job:
-        """Run `work` until the visit closes, and hand its items to `take` on our own thread."""
+    def submit(
+        self, pool: Pool, work: Work, take: Callable[[Job, Any], None], **options: Any
+    ) -> Job:
+        """Run `work` until the visit closes, and hand its items to `take` on our own thread.
+
+        The options are those of `Job`.
+        """
         # Posted calls may run out of order, so the items wait in a queue of their own.
         waiting: deque[Any] = deque()
 
@@ -177,14 +183,19 @@ class Visit:
             waiting.extend(items)
             self._post(receive)
 
-        job = pool.submit(work, deliver)
-        self._jobs.add(job)
+        self._jobs.add(job := Job(work, deliver, id(self), **options))
+        run_once(pool, job)
         return job
 
-    def _request(self, work: Work, stage: str, parent: Run | None = None) -> None:
+    def _request(
+        self, work: Work, stage: str, parent: Run | None = None, key: Hashable = None
+    ) -> None:
         self._drop_request()
         self.stage, self.notice = "Waiting for a free worker" if WORKERS.full else stage, None
-        self._requested = self.submit(WORKERS, work, partial(self._take_run, parent))
+        kept = {run.job for run in self.runs} if parent else set()
+        holds = sum(job.size for job in kept if job is not None)
+        take = partial(self._take_run, parent)
+        self._requested = self.submit(WORKERS, work, take, key=key, holds=holds)
         self.changed()
 
     def _take_run(self, parent: Run | None, job: Job, item: Stage | Begun | Step | Ended) -> None:
@@ -211,9 +222,8 @@ class Visit:
         if parent is None:
             self._stop_run()
             self.runs, self._landing = [], lambda run: run.opening
-            self._solving = self.submit(
-                WORKERS, partial(compute_exact, run.model), self._take_exact
-            )
+            work, key = partial(compute_exact, run.model), job.key and (job.key, "exact")
+            self._solving = self.submit(WORKERS, work, self._take_exact, key=key)
             if run.subject.notes:
                 self.notice = Notice(" ".join(run.subject.notes))
         else:
@@ -231,7 +241,7 @@ class Visit:
         if self.runs:
             run.exact, run.no_exact = self.runs[0].exact, self.runs[0].no_exact
         self.runs.append(run)
-        self._stepping[job] = run
+        self._stepping[job], run.job = run, job
 
     def _remove(self, run: Run) -> None:
         self.runs.remove(run)

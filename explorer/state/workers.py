@@ -1,183 +1,211 @@
-"""A bounded pool of spawned processes that run generators. Threads only relay what they yield."""
+"""A bounded pool of worker processes, which visitors share fairly. Threads only relay items."""
 
-import importlib
 import logging
-import multiprocessing
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
+from collections import Counter
+from collections.abc import Callable, Hashable
 from pathlib import Path
-from queue import Empty, LifoQueue
 from typing import Any
 
-from engine.errors import InputError
+from engine.sizes import format_size
 from engine.strategies.plugins import load_plugin
+from explorer.state.allowance import ALLOWANCE
+from explorer.state.worker import PLUGINS, Ended, Work, Worker
 
+__all__ = ["Deliver", "Ended", "Job", "Pool", "Work", "use_plugin"]
+
+Deliver = Callable[[list[Any]], None]
+
+# A job that has run this long gives up its worker, if another needs it.
+TURN_SECONDS = 60.0
+# A run, its exact value, and the run that will replace it.
+MOST_PER_VISITOR = 3
 # Items are handed over in batches, so that a fast job cannot flood the page.
 _BATCH_SECONDS = 0.2
 _POLL_SECONDS = 0.02
-# A cancelled job has this long to stop between two items, which keeps its worker warm.
-_GRACE_SECONDS = 1.0
-
-Work = Callable[[], Iterable[Any]]
-
-_plugins: list[Path] = []
+# A process seldom gives memory back, so one that has grown is replaced once it has been idle.
+_GROWN_BYTES = 350 * 10**6
+_IDLE_SECONDS = 20.0
 
 
 def use_plugin(path: Path) -> None:
     """Offer a file's strategies here, and in every worker that starts from now on."""
     load_plugin(path)
-    _plugins.append(path.resolve())
-
-
-@dataclass(frozen=True)
-class Ended:
-    """A job's last item. `error` is a message for the user."""
-
-    error: str | None = None
+    PLUGINS.append(path.resolve())
 
 
 class Job:
-    """Work in the pool. `deliver` gets its items in batches, on a thread of the job's own."""
+    """Work for a pool. `deliver` gets its items in batches, on a thread of the job's own.
 
-    def __init__(self, work: Work, deliver: Callable[[list[Any]], None]) -> None:
+    Jobs with one `owner` count as one visitor's. A `spare` job is one that nobody waits for. Jobs
+    with equal `key`s give equal items. `size` counts the items' bytes, on top of those that the
+    visitor `holds` already.
+    """
+
+    def __init__(
+        self,
+        work: Work,
+        deliver: Deliver,
+        owner: Hashable = None,
+        *,
+        spare: bool = False,
+        key: Hashable = None,
+        holds: int = 0,
+    ) -> None:
         self.work, self.deliver = work, deliver
+        self.owner = object() if owner is None else owner
+        self.spare, self.key, self.holds = spare, key, holds
+        self.size = 0
         self.cancelled = threading.Event()
+        self.on_cancel: Callable[[], None] | None = None
 
     def cancel(self) -> None:
         self.cancelled.set()
+        if self.on_cancel is not None:
+            self.on_cancel()
 
 
 class Pool:
-    """At most `size` processes. Each imports `preload` when it starts, and serves many jobs."""
+    """At most `size` processes. Each imports `preload` when it starts, and serves many jobs.
+
+    The next job is that of the visitor with the fewest workers. No visitor gets them all, and
+    spare jobs come last and get half of them.
+    """
 
     def __init__(self, size: int, preload: str) -> None:
-        self._workers = [_Worker(preload) for _ in range(size)]
+        self._size = size
         # Last in, first out: the warmest worker gets the next job.
-        self._idle: LifoQueue[_Worker] = LifoQueue()
-        for worker in reversed(self._workers):
-            self._idle.put(worker)
+        self._idle = [Worker(preload) for _ in range(size)]
+        self._waiting: list[Job] = []
+        # When each running job began, oldest first.
+        self._running: dict[Job, float] = {}
+        self._leaving: Job | None = None
+        self._renewals: dict[Worker, threading.Timer] = {}
+        self._lock = threading.Lock()
 
     @property
     def busy(self) -> int:
-        return len(self._workers) - self._idle.qsize()
+        return len(self._running)
 
     @property
     def full(self) -> bool:
-        return self._idle.empty()
+        return not self._idle
 
     def warm(self, count: int) -> None:
-        """Start `count` workers ahead of their first jobs."""
-        for worker in self._workers[:count]:
-            worker.start()
+        """Have `count` workers started ahead of their jobs, counting those at work."""
+        with self._lock:
+            for worker in self._idle[::-1][: max(count - self.busy, 0)]:
+                worker.start()
 
-    def submit(self, work: Work, deliver: Callable[[list[Any]], None]) -> Job:
-        """Run `work`, which must pickle, once a worker is free. Its items end with an `Ended`."""
-        job = Job(work, deliver)
-        threading.Thread(target=self._relay, args=(job,), daemon=True).start()
+    def submit(self, work: Work, deliver: Deliver) -> Job:
+        """`run` a job that shares its owner with no other."""
+        self.run(job := Job(work, deliver))
         return job
 
-    def _relay(self, job: Job) -> None:
-        while not job.cancelled.is_set():
-            try:
-                worker = self._idle.get(timeout=_BATCH_SECONDS)
-            except Empty:
-                continue
-            try:
-                worker.run(job)
-            finally:
-                self._idle.put(worker)
-            return
-
-
-class _Worker:
-    def __init__(self, preload: str) -> None:
-        self._preload = preload
-        self._process: BaseProcess | None = None
-        self._starting = threading.Lock()
-
-    def start(self) -> None:
-        with self._starting:
-            if self._process is None or not self._process.is_alive():
-                context = multiprocessing.get_context("spawn")
-                self._pipe, far_end = context.Pipe()
-                self._process = context.Process(
-                    target=_serve, args=(far_end, self._preload, _plugins), daemon=True
-                )
-                self._process.start()
-                far_end.close()
-
     def run(self, job: Job) -> None:
-        try:
-            self.start()
-            self._pipe.send(job.work)
-            if not self._stream(job) and not self._interrupt():
-                self._kill()
-                self.start()
-        except (EOFError, OSError):
-            self._kill()
-            job.deliver([Ended("The computation's process ended, perhaps for lack of memory.")])
+        """Do the job's work, which must pickle, in its turn. Its items end with an `Ended`."""
+        with self._lock:
+            self._waiting.append(job)
+            self._dispatch()
 
-    def _stream(self, job: Job) -> bool:
-        """Whether the job ran to its end before it was cancelled."""
+    def _dispatch(self) -> None:
+        while (job := self._next()) is not None and self._idle:
+            self._waiting.remove(job)
+            self._running[job], worker = time.monotonic(), self._idle.pop()
+            if renewal := self._renewals.pop(worker, None):
+                renewal.cancel()
+            threading.Thread(target=self._relay, args=(job, worker), daemon=True).start()
+
+    def _next(self) -> Job | None:
+        self._waiting = [job for job in self._waiting if not job.cancelled.is_set()]
+        held = Counter(job.owner for job in self._running)
+        most = max(min(MOST_PER_VISITOR, self._size - 1), 1)
+        room_to_spare = sum(job.spare for job in self._running) < max(self._size // 2, 1)
+        ready = (
+            j for j in self._waiting if held[j.owner] < most and (room_to_spare or not j.spare)
+        )
+        return min(ready, key=lambda job: (job.spare, held[job.owner]), default=None)
+
+    def _must_leave(self, job: Job) -> bool:
+        """Whether this is the one overdue job that makes room: of the visitor who has the most."""
+        with self._lock:
+            since = time.monotonic() - TURN_SECONDS
+            if self._running[job] > since or self._leaving is not None:
+                return False
+            if (waiting := self._next()) is None or waiting.spare:
+                return False
+            held = Counter(other.owner for other in self._running)
+            overdue = (other for other, began in self._running.items() if began <= since)
+            if job is max(overdue, key=lambda other: held[other.owner]):
+                self._leaving = job
+            return job is self._leaving
+
+    def _relay(self, job: Job, worker: Worker) -> None:
+        try:
+            worker.begin(job.work, ALLOWANCE.results - job.holds)
+            self._stream(job, worker)
+        except (EOFError, OSError):
+            worker.kill()
+            job.deliver([Ended("The computation's process ended, perhaps for lack of memory.")])
+        except Exception as error:
+            logging.getLogger(__name__).exception("A job could not be relayed.")
+            worker.kill()
+            job.deliver([Ended(f"The computation failed with {type(error).__name__}: {error}")])
+        finally:
+            self._release(job, worker)
+
+    def _stream(self, job: Job, worker: Worker) -> None:
         batch: list[Any] = []
-        due = 0.0
+        due = checked = 0.0
         while not job.cancelled.is_set():
-            if self._pipe.poll(_POLL_SECONDS):
-                batch.append(self._pipe.recv())
+            if (received := worker.receive(_POLL_SECONDS)) is not None:
+                batch.append(received[0])
+                job.size += received[1]
                 if isinstance(batch[-1], Ended):
-                    job.deliver(batch)
-                    return True
-            if batch and time.monotonic() > due:
+                    return job.deliver(batch)
+            if (now := time.monotonic()) > checked + _POLL_SECONDS:
+                checked = now
+                if worker.memory > ALLOWANCE.worker:
+                    worker.renew()
+                    return job.deliver([*batch, _out_of_memory()])
+                if self._must_leave(job):
+                    job.deliver([*batch, _out_of_turn()])
+                    break
+            if batch and now > due:
                 job.deliver(batch)
                 batch, due = [], time.monotonic() + _BATCH_SECONDS
-        return False
+        return worker.interrupt()
 
-    def _interrupt(self) -> bool:
-        """Ask the job to stop, and say whether it did so in time."""
-        self._pipe.send(None)
-        deadline = time.monotonic() + _GRACE_SECONDS
-        while self._pipe.poll(max(0.0, deadline - time.monotonic())):
-            if isinstance(self._pipe.recv(), Ended):
-                return True
-        return False
+    def _release(self, job: Job, worker: Worker) -> None:
+        with self._lock:
+            del self._running[job]
+            if job is self._leaving:
+                self._leaving = None
+            self._idle.append(worker)
+            if worker.memory > _GROWN_BYTES:
+                self._renewals[worker] = timer = threading.Timer(
+                    _IDLE_SECONDS, self._renew, [worker]
+                )
+                timer.daemon = True
+                timer.start()
+            self._dispatch()
 
-    def _kill(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.join()
-
-
-def _serve(pipe: Connection, preload: str, plugins: list[Path]) -> None:
-    # Ctrl-C reaches the whole process group. The server ends its workers itself.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    importlib.import_module(preload)
-    for path in plugins:
-        try:
-            load_plugin(path)
-        except InputError as error:  # The file has changed since the server loaded it.
-            logging.getLogger(__name__).error("%s", error)
-    with suppress(EOFError, OSError):
-        while True:
-            # None asks a job to stop, and may arrive just after its end.
-            if (work := pipe.recv()) is not None:
-                pipe.send(_perform(work, pipe))
+    def _renew(self, worker: Worker) -> None:
+        with self._lock:
+            if self._renewals.pop(worker, None):
+                worker.renew()
 
 
-def _perform(work: Work, pipe: Connection) -> Ended:
-    try:
-        for item in work():
-            if pipe.poll():
-                break
-            pipe.send(item)
-    except InputError as error:
-        return Ended(str(error))
-    except Exception as error:
-        logging.getLogger(__name__).exception("A computation failed.")
-        return Ended(f"The computation failed with {type(error).__name__}: {error}")
-    return Ended()
+def _out_of_memory() -> Ended:
+    return Ended(
+        f"The computation took more than the {format_size(ALLOWANCE.worker)} of memory that this "
+        "server allows one. Try a smaller i-bound or model."
+    )
+
+
+def _out_of_turn() -> Ended:
+    return Ended(
+        f"The server is busy, so work that takes more than {TURN_SECONDS:g} s gives way to others. "
+        "Try again later, or use the command line."
+    )
