@@ -18,6 +18,7 @@ PATIENCE_SECONDS = 180
 class Server:
     url: str
     log: Path
+    pid: int
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def serving(arguments: list[str], log: Path, path: str = "") -> Iterator[Server]
         while f":{port}/" not in log.read_text():
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
-        yield Server(f"http://localhost:{port}/{path}", log)
+        yield Server(f"http://localhost:{port}/{path}", log, process.pid)
     finally:
         process.terminate()
         process.wait()
