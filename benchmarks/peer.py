@@ -1,4 +1,4 @@
-"""pyGMs, the peer that every benchmark runs beside us. Its `iBound` is one more than our i-bound."""
+"""pyGMs, the peer that the benchmarks run beside us. Its `iBound` is one more than ours."""
 
 import math
 from collections.abc import Sequence

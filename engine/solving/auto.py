@@ -12,6 +12,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from engine.bounds.bound import Bound
@@ -51,9 +52,12 @@ _HEEDED = frozenset(
     ]
 )
 # Entries per second: what exact elimination manages at best and at worst, and the size of scope
-# partition whose merges and rounds can be afforded.
-_EXACT_FAST, _EXACT_SLOW, _AFFORDABLE = 5e8, 2e7, 2e4
+# partition whose merges and rounds each kind of run can afford.
+_EXACT_FAST, _EXACT_SLOW = 6e8, 2e7
+_QUICK_RATE, _CAREFUL_RATE = 7e4, 2e4
 _QUICK_IBOUND, _QUICK_ROUNDS = 4, 30
+# With fewer seconds than this, the quick run is likely the only one, and takes a larger i-bound.
+_SHORT_TIME = 1.5
 # An interval narrower than this, in nats, is not worth more time.
 _CLOSE_ENOUGH = 1e-6
 
@@ -64,32 +68,49 @@ class Auto:
             raise InputError(f"`auto` chooses {min(chosen)!r} itself. Name a strategy to set it.")
         self._model, self._given, self._tally, self._clock = model, given, tally, clock
         self._limits = replace(Settings(ibound=None), **given)
+        self._ordering_seconds = 0.0
         self._ibound = self._limits.ibound or len(model.domains) or 1
 
     def run(self) -> None:
         model, clock, limits = self._model, self._clock, self._limits
-        free_order = limits.order == "cheapest"
-        name = "min-fill" if free_order else limits.order
-        order = make_order(model, name)
-        ordering = clock.elapsed
+        order = self._first_order
         if self._try_exact(order, min(clock.left / 4, 0.25) * _EXACT_SLOW):
             return
-        # The search for the cheapest order costs about thirty of min-fill, on all but large models.
-        narrowest = make_order(model) if free_order and 100 * ordering < clock.left else order
-        if not self._exact_fits(narrowest):
+        try:
             check_reach(model, limits, order)
+        except LimitError:
+            if not self._exact_fits(self._narrowest_order):
+                raise
         with clock.excused():
             rehearsed = Settings(strategy="recombine", tightener=limits.tightener)
             load_kernels(replace(rehearsed, start="assignment"), model.has_zeros)
-        assignment = self._quick(name, order)
-        if self._done or self._try_exact(narrowest, clock.left * _EXACT_FAST):
+        assignment = self._quick(order)
+        if self._done or self._try_exact(self._narrowest_order, clock.left * _EXACT_FAST):
             return
-        room = clock.left * _AFFORDABLE
-        ibound = max(largest_ibound(model, order.variables, self._ibound, room), 1)
-        if narrowest is not order and narrowest.excess(ibound) < order.excess(ibound):
-            name, order = narrowest.variables, narrowest
+        ibound = self._affordable(order, clock.left * _CAREFUL_RATE)
+        order = min(order, self._narrowest_order, key=lambda order: order.excess(ibound))
         with suppress(LimitError):  # Half the memory may hold no join graph at all.
-            self._careful(name, order, max(ibound, min(self._ibound, _QUICK_IBOUND)), assignment)
+            self._careful(order, ibound, assignment)
+
+    @cached_property
+    def _first_order(self) -> Order:
+        choice, started = self._limits.order, self._clock.elapsed
+        order = make_order(self._model, "min-fill" if choice == "cheapest" else choice)
+        self._ordering_seconds = self._clock.elapsed - started
+        return order
+
+    @cached_property
+    def _narrowest_order(self) -> Order:
+        """The search for it costs up to thirty min-fill orders, so it needs time to spare."""
+        if self._limits.order == "cheapest" and 100 * self._ordering_seconds < self._clock.left:
+            return make_order(self._model)
+        return self._first_order
+
+    def _affordable(self, order: Order, entries: float) -> int:
+        if self._ibound <= _QUICK_IBOUND:
+            return self._ibound
+        largest = largest_ibound(self._model, order.variables, self._ibound, entries)
+        return max(largest, _QUICK_IBOUND)
 
     @property
     def _done(self) -> bool:
@@ -124,13 +145,13 @@ class Auto:
         self._tally.take_exact(found, replace(tree, initial_rounds=0, move_rounds=0))
         return True
 
-    def _quick(self, name: Any, order: Order) -> tuple[int, ...] | None:
+    def _quick(self, order: Order) -> tuple[int, ...] | None:
         """It goes on to the end of the time if too little would be left to do better."""
         clock = self._clock
         settings = self._settings(
-            ibound=min(self._ibound, _QUICK_IBOUND),
+            ibound=self._affordable(order, clock.left * _QUICK_RATE * (clock.left < _SHORT_TIME)),
             strategy="merge-score",
-            order=name,
+            order=order.choice,
             side="upper" if self._limits.side == "upper" else "both",
             start="assignment",
             batch=1.0,
@@ -146,16 +167,14 @@ class Auto:
         self._tally.take_beliefs(driver)
         return assignment
 
-    def _careful(
-        self, name: Any, order: Order, ibound: int, assignment: tuple[int, ...] | None
-    ) -> None:
+    def _careful(self, order: Order, ibound: int, assignment: tuple[int, ...] | None) -> None:
         clock, sides = self._clock, self._limits.sides
         memory = (
             self._limits.memory_limit // 2 if Side.LOWER in sides else self._limits.memory_limit
         )
         shared = {"ibound": ibound, "memory": memory}
         settings = self._settings(
-            strategy="recombine", order=name, side="upper", move_rounds=8, **shared
+            strategy="recombine", order=order.choice, side="upper", move_rounds=8, **shared
         )
         driver, own = Driver(self._model, settings, clock, order), clock.part(1.0)
         steps = self._paced("careful run", driver, own)

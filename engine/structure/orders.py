@@ -40,6 +40,11 @@ class Order:
         """The induced width: at this i-bound no bucket needs splitting."""
         return max(self.widths, default=0)
 
+    @property
+    def choice(self) -> str | tuple[int, ...]:
+        """What gives this order again at any i-bound: its name if that does, or its variables."""
+        return self.variables if self.name in ("own", "cheapest") else self.name
+
     def excess(self, ibound: int | None) -> int:
         """By how many variables the exact buckets pass the i-bound, in all."""
         return 0 if ibound is None else sum(max(0, width - ibound) for width in self.widths)

@@ -1,0 +1,16 @@
+"""Every timing beside its target: `python -m benchmarks.speed [PART]`, on an idle machine."""
+
+from benchmarks import browser, jobs, rounds
+from benchmarks.common import chosen
+
+PARTS = {
+    "rounds": rounds.run,
+    "exact": rounds.run_exact,
+    "jobs": jobs.run,
+    "growth": jobs.run_growth,
+    "browser": browser.run,
+}
+
+if __name__ == "__main__":
+    for part in chosen(PARTS):
+        PARTS[part]()

@@ -1,0 +1,32 @@
+"""The manual's links lead somewhere, and its self-contained examples run."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from engine import STRATEGIES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+@pytest.mark.parametrize("name", ["solving.md", "strategies.md"])
+def test_examples_run(name, monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "heaviest", None)  # So that the example's entry is removed.
+    text = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    assert examples
+    for example in examples:
+        exec(example, {"__name__": "example"})
