@@ -1,7 +1,9 @@
 import json
 import math
 import os
+import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -87,3 +89,9 @@ def test_ctrl_c_prints_the_best_so_far(grid, capsys, monkeypatch):
     assert main(["solve", os.fspath(grid), "--ibound", "2", "--json"]) == 130
     found = json.loads(capsys.readouterr().out)
     assert found["interrupted"] and found["lower"] < exact(read_model(grid)).ln_z < found["upper"]
+
+
+@pytest.mark.parametrize("name", ["exact", "solve"])
+def test_a_table_of_zeros_is_named(name, command):
+    found = command(name, Path(__file__).parent / "formats" / "edge-cases" / "all_zero_table.uai")
+    assert re.match(r"Factor \d, over \(x", found["why_zero"])

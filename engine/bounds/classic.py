@@ -1,4 +1,4 @@
-"""Classic mini-bucket elimination, after Dechter and Rish (2003): no shifts, and no rounds."""
+"""Classic mini-bucket elimination, after Dechter and Rish: no shifts, and no rounds."""
 
 from collections.abc import Iterable
 

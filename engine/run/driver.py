@@ -16,12 +16,11 @@ from engine.run.selection import Selection, Selector
 from engine.run.settings import Settings
 from engine.run.state import Origin, State
 from engine.run.steps import Kind, Phase, Step, Weights
+from engine.search.feasible import explain_zero
 from engine.strategies.registry import STRATEGIES
 from engine.structure.joingraph import JoinGraph
 from engine.structure.moves import relaxation
 from engine.structure.orders import Order, make_order
-
-ZERO_BY_BOUND = "The upper bound on Z is zero: the zeros leave no assignment."
 
 
 def run_steps(model: Model, settings: Settings) -> Iterator[Step]:
@@ -37,7 +36,7 @@ class Driver:
         self, model: Model, settings: Settings, clock: Clock, order: Order | None = None
     ) -> None:
         STRATEGIES[settings.strategy]
-        self.settings, self._clock = settings, clock
+        self.settings, self._model, self._clock = settings, model, clock
         model = settings.clamped(model)
         self._order = order or make_order(model, settings.order, settings.ibound)
         check_reach(model, settings, self._order)
@@ -61,7 +60,8 @@ class Driver:
             yield step
             if step.best_upper == -math.inf or (timed_out := not self._clock.left):
                 break
-        why = self._verdict.why_zero or (ZERO_BY_BOUND if self._best_upper == -math.inf else None)
+        zero = self._best_upper == -math.inf
+        why = (self._verdict.why_zero or explain_zero(self._model)) if zero else None
         yield self._step(Kind.END, timed_out=timed_out, why_zero=why)
 
     def stop_moving(self) -> None:

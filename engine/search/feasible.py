@@ -11,6 +11,7 @@ from engine.model.model import Model
 
 _CONFLICTS_PER_TURN = 2000
 _NAMED_FACTORS = 8
+_SECONDS_TO_EXPLAIN = 0.5
 
 
 class Verdict(NamedTuple):
@@ -72,3 +73,10 @@ def _explain(model: Model, factors: list[int]) -> str:
     if len(factors) > _NAMED_FACTORS:
         named += f" and {len(factors) - _NAMED_FACTORS:,} more"
     return f"The zeros of factors {named} together rule out every assignment{given}."
+
+
+def explain_zero(model: Model) -> str:
+    """Why Z = 0, once elimination has shown that it is."""
+    hint = [model.evidence.get(v, 0) for v in range(len(model.domains))]
+    blame = find_feasible(model, hint, Clock(_SECONDS_TO_EXPLAIN)).why_zero
+    return blame or "Elimination shows that every assignment meets a zero."

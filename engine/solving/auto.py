@@ -55,9 +55,12 @@ _HEEDED = frozenset(
 # partition whose merges and rounds each kind of run can afford.
 _EXACT_FAST, _EXACT_SLOW = 6e8, 2e7
 _QUICK_RATE, _CAREFUL_RATE = 7e4, 2e4
-_QUICK_IBOUND, _QUICK_ROUNDS = 4, 30
+_QUICK_STRETCH, _CAREFUL_STRETCH = 3e5, 1.5e6
+_SMALL_IBOUND, _QUICK_ROUNDS = 4, 30
 # With fewer seconds than this, the quick run is likely the only one, and takes a larger i-bound.
 _SHORT_TIME = 1.5
+# Factors per variable.
+_DENSE = 8
 # An interval narrower than this, in nats, is not worth more time.
 _CLOSE_ENOUGH = 1e-6
 
@@ -87,7 +90,7 @@ class Auto:
         assignment = self._quick(order)
         if self._done or self._try_exact(self._narrowest_order, clock.left * _EXACT_FAST):
             return
-        ibound = self._affordable(order, clock.left * _CAREFUL_RATE)
+        ibound = self._affordable(order, _CAREFUL_RATE, _CAREFUL_STRETCH)
         order = min(order, self._narrowest_order, key=lambda order: order.excess(ibound))
         with suppress(LimitError):  # Half the memory may hold no join graph at all.
             self._careful(order, ibound, assignment)
@@ -106,11 +109,19 @@ class Auto:
             return make_order(self._model)
         return self._first_order
 
-    def _affordable(self, order: Order, entries: float) -> int:
-        if self._ibound <= _QUICK_IBOUND:
-            return self._ibound
-        largest = largest_ibound(self._model, order.variables, self._ibound, entries)
-        return max(largest, _QUICK_IBOUND)
+    def _affordable(self, order: Order, rate: float, stretch: float) -> int:
+        """The largest i-bound within `rate` entries per second left.
+
+        Each step of a small i-bound gains so much that those may go up to `stretch`.
+        """
+        model, left, small = self._model, self._clock.left, min(self._ibound, _SMALL_IBOUND)
+        if self._ibound > small and rate:
+            found = largest_ibound(model, order.variables, self._ibound, rate * left)
+            if found >= small:
+                return found
+        if len(model.free) * max(model.domains) ** (small + 1) <= stretch * left:
+            return small
+        return max(largest_ibound(model, order.variables, small, stretch * left), 1)
 
     @property
     def _done(self) -> bool:
@@ -148,9 +159,13 @@ class Auto:
     def _quick(self, order: Order) -> tuple[int, ...] | None:
         """It goes on to the end of the time if too little would be left to do better."""
         clock = self._clock
+        # Merging by pairs takes a batch per region of a bucket.
+        dense = len(self._model.factors) > _DENSE * len(self._model.free)
         settings = self._settings(
-            ibound=self._affordable(order, clock.left * _QUICK_RATE * (clock.left < _SHORT_TIME)),
-            strategy="merge-score",
+            ibound=self._affordable(
+                order, _QUICK_RATE * (clock.left < _SHORT_TIME), _QUICK_STRETCH
+            ),
+            strategy="scope-one-pass" if dense else "merge-score",
             order=order.choice,
             side="upper" if self._limits.side == "upper" else "both",
             start="assignment",

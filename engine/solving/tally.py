@@ -8,10 +8,11 @@ from engine.bounds.exact import Exact, all_marginals
 from engine.bounds.side import Side
 from engine.clock import Clock
 from engine.model.model import Floats, Model
-from engine.run.driver import ZERO_BY_BOUND, Driver
+from engine.run.driver import Driver
 from engine.run.settings import Settings
 from engine.run.steps import Kind, Phase, Step
 from engine.run.trace import Trace
+from engine.search.feasible import explain_zero
 from engine.solving.result import Progress, Result, Source
 
 
@@ -104,7 +105,7 @@ class Tally:
             timed_out=self.timed_out and not clock.stopped and self._exact is None,
             interrupted=clock.stopped,
             exact=self._exact is not None,
-            why_zero=(self.why_zero or ZERO_BY_BOUND) if zero else None,
+            why_zero=(self.why_zero or explain_zero(self._model)) if zero else None,
             lower_run=named.get(Side.LOWER),
             upper_run=named.get(Side.UPPER),
             marginals=None if zero else self._marginals,

@@ -1,4 +1,4 @@
-"""Content-based partitioning, after Rollon and Dechter (2010).
+"""Content-based partitioning, after Rollon and Dechter.
 
 It merges the pair whose separate sums lie furthest from their joint sum, by one of four distances.
 """

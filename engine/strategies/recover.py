@@ -1,4 +1,4 @@
-"""Relax, compensate, recover, after Choi and Darwiche (2010).
+"""Relax, compensate, recover, after Choi and Darwiche.
 
 A split makes copies of the bucket's variable, and shifts compensate for that. A merge recovers
 the equality of two copies.

@@ -1,4 +1,4 @@
-"""Merging regions by their scopes alone, after Dechter and Rish (2003)."""
+"""Merging regions by their scopes alone, after Dechter and Rish."""
 
 from collections.abc import Iterable
 

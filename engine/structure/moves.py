@@ -1,6 +1,7 @@
 """Moves on a join graph. A move is a set of new scopes; `plan` works out all that follows."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from itertools import combinations
 from engine.errors import InputError
 from engine.model.model import Model, Scope
 from engine.structure.joingraph import Change, JoinGraph, Region
+
+MOST_PAIRS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +66,17 @@ def additions(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
 
 
 def merges(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
-    """Each pair of the bucket's regions whose union fits the i-bound."""
+    """Each pair of the bucket's regions whose union fits the i-bound.
+
+    Past `MOST_PAIRS`, a region pairs only with the next few in the order of their scopes.
+    """
     roomy = [region for region in graph.bucket(bucket) if len(region.scope) <= ibound]
-    for a, b in combinations(roomy, 2):
+    pairs: Iterable[tuple[Region, Region]] = combinations(roomy, 2)
+    if math.comb(len(roomy), 2) > MOST_PAIRS:
+        roomy.sort(key=lambda region: region.scope)
+        gaps = range(1, 2 + MOST_PAIRS // len(roomy))
+        pairs = (pair for gap in gaps for pair in zip(roomy, roomy[gap:], strict=False))
+    for a, b in pairs:
         if len(union := {*a.scope, *b.scope}) <= ibound + 1:
             yield Move(bucket, (graph.sort(union),), regions=(a.id, b.id))
 

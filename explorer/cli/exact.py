@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from engine.bounds.exact import exact
+from engine.search.feasible import explain_zero
 from engine.sizes import format_size, parse_size
 from explorer.cli import answers, options
 from explorer.cli.output import Progress, report
@@ -35,7 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
         f"Width {result.order.width}, {format_size(result.memory)} of tables.",
     ]
     if result.ln_z == -math.inf:
-        lines.append("Z = 0: every assignment that agrees with the evidence meets a zero.")
+        fields["why_zero"] = explain_zero(model)
+        lines.append(f"Z = 0. {fields['why_zero']}")
     if arguments.marginals:
         fields |= answers.marginal_fields(model, result.marginals)
         lines += answers.marginal_lines(model, result.marginals)

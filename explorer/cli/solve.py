@@ -1,6 +1,7 @@
 """Bound ln Z from below and above."""
 
 import argparse
+import math
 import signal
 import threading
 from collections.abc import Iterator
@@ -143,6 +144,10 @@ def _sentences(result: Result) -> list[str]:
     ]
     if result.why_zero:
         lines.insert(1, f"Z = 0. {result.why_zero}")
+    elif result.lower == -math.inf and result.lower_run is not None:
+        lines.insert(
+            1, "Zeros leave the lower bound trivial. More time, or --zeros drop, may help."
+        )
     if result.exact:
         return [*lines, "Both bounds come from exact elimination."]
     for side, source in (("Lower", result.lower_run), ("Upper", result.upper_run)):

@@ -1,5 +1,6 @@
 """Budgets, going back, branches, zeros and users' own strategies."""
 
+import itertools
 import math
 import random
 from dataclasses import replace
@@ -28,7 +29,7 @@ from engine import (
 )
 from engine.errors import StrategyError
 from engine.run.settings import SCHEDULES
-from engine.structure.moves import joining
+from engine.structure.moves import joining, merges
 from tests.engine.oracle import check_run, ln_z, log_joint, random_model
 
 GRID = generate_grid(GridSpec(rows=4, columns=4, seed=1))
@@ -222,3 +223,29 @@ def test_a_plugins_fault_names_its_place_and_keeps_the_steps_so_far(tmp_path, bo
 def test_bad_settings_are_refused(settings):
     with pytest.raises(InputError):
         record(GRID, **settings)
+
+
+@pytest.mark.parametrize("strategy", ["mi", "merge-score"])
+def test_a_crowded_bucket_has_few_shifts_and_candidates(strategy):
+    rng = np.random.default_rng(0)
+    scopes = [(0, *pair) for pair in itertools.combinations(range(1, 11), 2)]
+    model = Model((2,) * 11, tuple(Factor(scope, rng.normal(size=(2, 2, 2))) for scope in scopes))
+    trace = record(model, strategy=strategy, ibound=3, order=range(11), most_moves=3, **FEW)
+    check_run(trace)
+    assert len(trace.state_at(0).layout.parameters[0].shifts) <= 5 * len(scopes)
+    assert len(list(merges(trace.graph_at(0), 0, 10))) < math.comb(len(scopes), 2) * 0.6
+
+
+def test_two_threads_give_the_same_numbers(monkeypatch):
+    alone = record(GRID, ibound=2, **FEW)
+    monkeypatch.setattr("engine.run.state._ENTRIES_FOR_THREADS", 0)
+    assert record(GRID, ibound=2, **FEW).steps == alone.steps
+
+
+def test_near_rounds_leave_far_buckets_alone():
+    model = generate_grid(GridSpec(rows=9, columns=9))
+    trace = record(model, order="min-fill", reach="near", most_moves=1, **FEW)
+    index = next(i for i, step in enumerate(trace) if step.kind is Kind.MOVE)
+    before, after = (trace.state_at(i).bounds[Side.UPPER] for i in (index, index + 2))
+    changed = [v for v in model.free if (before.weights(v) != after.weights(v)).any()]
+    assert 0 < len(changed) < len(model.free) / 3 and after.value < before.value
