@@ -8,11 +8,9 @@
 6. The rest of the upper bound's run.
 """
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from engine.bounds.bound import Bound
@@ -27,10 +25,10 @@ from engine.run.settings import Settings
 from engine.run.steps import Phase, Step
 from engine.solving.lower_runs import LowerRuns
 from engine.solving.pace import Pace
+from engine.solving.sizing import Sizing
 from engine.solving.tally import Tally
 from engine.solving.warm_up import load_exact_kernels, load_kernels
-from engine.structure.orders import Order, make_order
-from engine.structure.reach import largest_ibound
+from engine.structure.orders import Order
 
 DEFAULT_TIME = 10.0
 # The settings that pass on to the runs. `auto` chooses the others itself.
@@ -51,14 +49,9 @@ _HEEDED = frozenset(
         "shifts",
     ]
 )
-# Entries per second: what exact elimination manages at best and at worst, and the size of scope
-# partition whose merges and rounds each kind of run can afford.
+# Entries per second that exact elimination manages, at best and at worst.
 _EXACT_FAST, _EXACT_SLOW = 6e8, 2e7
-_QUICK_RATE, _CAREFUL_RATE = 7e4, 2e4
-_QUICK_STRETCH, _CAREFUL_STRETCH = 3e5, 1.5e6
-_SMALL_IBOUND, _QUICK_ROUNDS = 4, 30
-# With fewer seconds than this, the quick run is likely the only one, and takes a larger i-bound.
-_SHORT_TIME = 1.5
+_QUICK_ROUNDS = 30
 # Factors per variable.
 _DENSE = 8
 # An interval narrower than this, in nats, is not worth more time.
@@ -71,57 +64,26 @@ class Auto:
             raise InputError(f"`auto` chooses {min(chosen)!r} itself. Name a strategy to set it.")
         self._model, self._given, self._tally, self._clock = model, given, tally, clock
         self._limits = replace(Settings(ibound=None), **given)
-        self._ordering_seconds = 0.0
-        self._ibound = self._limits.ibound or len(model.domains) or 1
+        self._sizing = Sizing(model, self._limits, clock)
 
     def run(self) -> None:
         model, clock, limits = self._model, self._clock, self._limits
-        order = self._first_order
+        order = self._sizing.first_order
         if self._try_exact(order, min(clock.left / 4, 0.25) * _EXACT_SLOW):
             return
         try:
             check_reach(model, limits, order)
         except LimitError:
-            if not self._exact_fits(self._narrowest_order):
+            if not self._sizing.exact_fits(self._sizing.narrowest_order):
                 raise
         with clock.excused():
             rehearsed = Settings(strategy="recombine", tightener=limits.tightener)
             load_kernels(replace(rehearsed, start="assignment"), model.has_zeros)
         assignment = self._quick(order)
-        if self._done or self._try_exact(self._narrowest_order, clock.left * _EXACT_FAST):
+        if self._done or self._try_exact(self._sizing.narrowest_order, clock.left * _EXACT_FAST):
             return
-        ibound = self._affordable(order, _CAREFUL_RATE, _CAREFUL_STRETCH)
-        order = min(order, self._narrowest_order, key=lambda order: order.excess(ibound))
         with suppress(LimitError):  # Half the memory may hold no join graph at all.
-            self._careful(order, ibound, assignment)
-
-    @cached_property
-    def _first_order(self) -> Order:
-        choice, started = self._limits.order, self._clock.elapsed
-        order = make_order(self._model, "min-fill" if choice == "cheapest" else choice)
-        self._ordering_seconds = self._clock.elapsed - started
-        return order
-
-    @cached_property
-    def _narrowest_order(self) -> Order:
-        """The search for it costs up to thirty min-fill orders, so it needs time to spare."""
-        if self._limits.order == "cheapest" and 100 * self._ordering_seconds < self._clock.left:
-            return make_order(self._model)
-        return self._first_order
-
-    def _affordable(self, order: Order, rate: float, stretch: float) -> int:
-        """The largest i-bound within `rate` entries per second left.
-
-        Each step of a small i-bound gains so much that those may go up to `stretch`.
-        """
-        model, left, small = self._model, self._clock.left, min(self._ibound, _SMALL_IBOUND)
-        if self._ibound > small and rate:
-            found = largest_ibound(model, order.variables, self._ibound, rate * left)
-            if found >= small:
-                return found
-        if len(model.free) * max(model.domains) ** (small + 1) <= stretch * left:
-            return small
-        return max(largest_ibound(model, order.variables, small, stretch * left), 1)
+            self._careful(*self._sizing.careful(), assignment)
 
     @property
     def _done(self) -> bool:
@@ -135,13 +97,8 @@ class Auto:
             Settings(schedule="batches", initial_rounds=5, reach="everywhere"), **chosen | heeded
         )
 
-    def _exact_fits(self, order: Order) -> bool:
-        most = self._limits.most_entries or math.inf
-        narrow = order.width <= self._ibound and order.entries <= most
-        return narrow and exact_memory(self._model, order) <= self._limits.memory_limit
-
     def _try_exact(self, order: Order, entries: float) -> bool:
-        if order.entries > entries or not self._exact_fits(order):
+        if order.entries > entries or not self._sizing.exact_fits(order):
             return False
         model, memory = self._model, self._limits.memory_limit
         marginals = order.entries < self._clock.left * _EXACT_SLOW / 2
@@ -162,9 +119,7 @@ class Auto:
         # Merging by pairs takes a batch per region of a bucket.
         dense = len(self._model.factors) > _DENSE * len(self._model.free)
         settings = self._settings(
-            ibound=self._affordable(
-                order, _QUICK_RATE * (clock.left < _SHORT_TIME), _QUICK_STRETCH
-            ),
+            ibound=self._sizing.quick_ibound(),
             strategy="scope-one-pass" if dense else "merge-score",
             order=order.choice,
             side="upper" if self._limits.side == "upper" else "both",
