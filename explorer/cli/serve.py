@@ -1,5 +1,6 @@
 """`bucketscope serve`: the app on a server of its own."""
 
+import gc
 import re
 import signal
 import socket
@@ -12,15 +13,18 @@ from pathlib import Path
 import panel as pn
 
 from engine.errors import InputError
-from engine.formats.files import load_files
+from engine.formats.files import File, load_files
 from engine.run.settings import Settings
+from engine.runfile.files import runs_from_bytes
 from explorer.pages.app import create_app, prepare
+from explorer.pages.tuning import tune_bokeh
 from explorer.state.examples import EXAMPLES, Example
 from explorer.state.request import LECTURE, Request
-from explorer.state.sources import from_loaded
+from explorer.state.sources import Subject, from_loaded, given
 
 DEFAULT_PORT = 5006
 _EVERY_INTERFACE = "0.0.0.0"
+_YOUNG_OBJECTS = 20_000
 _HOST = re.compile(r"[\w.-]+(:\d{1,5})?", re.ASCII)
 
 
@@ -38,6 +42,7 @@ def serve(
         raise InputError(f"There is no folder {lessons} to take lessons from.")
     examples = EXAMPLES if model is None else (_example(model, evidence), *EXAMPLES)
     port = _default_port(address) if port is None else _free_port(address, port)
+    tune_bokeh()
     server = pn.serve(
         lambda: create_app(examples, lessons),
         address=address,
@@ -50,6 +55,9 @@ def serve(
         check_unused_sessions_milliseconds=2000,
     )
     prepare(examples)
+    # A full collection stops every page. What is imported stays, so it need not be looked at.
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     # Asked to end, it ends as on Ctrl-C, which stops the workers and runs the exit handlers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     host = socket.gethostname() if address == _EVERY_INTERFACE else address
@@ -71,6 +79,11 @@ def allowed_origins(address: str, port: int, origins: Sequence[str]) -> list[str
 
 
 def _example(path: Path, evidence: Path | bool) -> Example:
+    if path.suffix.lower() == ".run":
+        file = File.read(path)
+        runs = runs_from_bytes(file.data, file.name)
+        request = Request(partial(given, Subject(runs.title, runs.model)))
+        return Example(path.name, "The run file that the server was started with.", request, file)
     source = partial(from_loaded, path.name, load_files(path, evidence))
     source()  # A model too large to draw is refused here, and not in the page.
     about = "The model that the server was started with."

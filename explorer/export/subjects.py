@@ -1,6 +1,7 @@
 """Recorded runs in the form that the views draw."""
 
 from engine.errors import LimitError
+from engine.run.trace import Trace
 from engine.runfile.contents import Runs
 from explorer.state.jobs import Begun, compute_exact
 from explorer.state.run import Run
@@ -27,8 +28,10 @@ def drawable(runs: Runs) -> list[Run]:
 
 
 def recorded(runs: list[Run]) -> Runs:
-    """The other way: a page's runs, for a run file, a CSV table or a snippet."""
+    """The other way: a page's runs as they are now, for a run file, a CSV table or a snippet."""
     traces = {}
     for rank, run in enumerate(runs, 1):
-        traces[f"{run.name} ({rank})" if run.name in traces else run.name] = run.trace
+        traces[f"{run.name} ({rank})" if run.name in traces else run.name] = Trace(
+            run.model, run.settings, run.trace.steps
+        )
     return Runs(traces, runs[0].subject.title, runs[0].exact)

@@ -7,6 +7,7 @@ from pathlib import Path
 import panel as pn
 import panel_material_ui as pmui
 
+from explorer.pages.build import Build
 from explorer.pages.explore import Explore
 from explorer.pages.lessons import Lessons
 from explorer.pages.presentation import Presentable
@@ -26,6 +27,7 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
     shell = Shell(document)
     explore = Explore(shell, examples)
     shell.add("Explore", lambda: Presentable(shell, explore))
+    shell.add("Build", lambda: Build(shell, explore))
     shell.add("Compare", lambda: _compare(shell, explore, examples))
     shell.add("Lab", lambda: _lab(shell))
     shell.add("Lessons", lambda: Lessons(shell, lessons))

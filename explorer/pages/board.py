@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import panel as pn
-from bokeh.plotting import figure
 
+from explorer.pages.cards import card, plot_pane, split
 from explorer.state.frame import Frame, Selection
 from explorer.views.bounds import BoundsPlot
 from explorer.views.candidates import candidates_html
@@ -21,12 +21,6 @@ from explorer.views.scopes import scopes_html
 from explorer.views.sentence import sentence
 from explorer.views.tags import Html, tag
 
-_CARD = {
-    "background": "var(--paper)",
-    "border": "1px solid var(--faint)",
-    "border-radius": "6px",
-    "overflow": "hidden",
-}
 _COVER = {"position": "absolute", "inset": "0", "z-index": "1", "pointer-events": "none"}
 # The algorithm's lines fit, however short the window.
 _BOTTOM_HEIGHT = "calc(var(--text) * 16.3 + 6px)"
@@ -53,36 +47,38 @@ class Board:
         self._bounds = BoundsPlot("bounds", on_seek)
         text = partial(self._text, on_select)
         filling = partial(text, sizing_mode="stretch_both")
-        pictures = _split(
+        pictures = split(
             pn.Row,
-            (43, _card(text(model_heading), _plot(self._model.figure), text(model_legend))),
+            (43, card(text(model_heading), plot_pane(self._model.figure), text(model_legend))),
             (
                 57,
-                _card(
-                    text(join_graph_heading), _plot(self._join_graph.figure), text(join_graph_hint)
+                card(
+                    text(join_graph_heading),
+                    plot_pane(self._join_graph.figure),
+                    text(join_graph_hint),
                 ),
             ),
         )
-        tables = _split(
+        tables = split(
             pn.Column,
-            (50, _card(filling(scopes_html))),
-            (50, _card(filling(candidates_html))),
+            (50, card(filling(scopes_html))),
+            (50, card(filling(candidates_html))),
         )
         # The other tabs lie over the plot, since hiding it would lay the page out again.
         covered = pn.Column(
-            _plot(self._bounds.figure),
+            plot_pane(self._bounds.figure),
             filling(details_html, styles=_COVER),
             sizing_mode="stretch_both",
             styles={"position": "relative", "min-height": "0"},
         )
-        bottom = _split(
+        bottom = split(
             pn.Row,
-            (70, _card(text(details_heading), covered)),
-            (30, _card(filling(listing_html))),
+            (70, card(text(details_heading), covered)),
+            (30, card(filling(listing_html))),
         )
         self.sentence = text(_sentence_html)
-        top = _split(pn.Row, (70, pictures), (30, tables))
-        self.cards = _split(pn.Column, (70, top), (30, bottom))
+        top = split(pn.Row, (70, pictures), (30, tables))
+        self.cards = split(pn.Column, (70, top), (30, bottom))
         bottom.styles = {**bottom.styles, "min-height": _BOTTOM_HEIGHT}
 
     def show(self, frame: Frame, palette: Palette) -> None:
@@ -107,22 +103,3 @@ def _sentence_html(frame: Frame) -> Html:
         text = f"Recomputed tables disagree with the recorded bounds at step {step:,}, which stand."
         warning = tag("span", f"{text} ", class_="drift")
     return tag("p", tag("span", warning, sentence(frame)), class_="sentence")
-
-
-def _plot(plot: figure) -> pn.pane.Bokeh:
-    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0)
-
-
-def _card(*parts: pn.viewable.Viewable) -> pn.Column:
-    card = pn.Column(*parts, sizing_mode="stretch_both", margin=3, styles=_CARD)
-    # Margins would count towards a share of the room, unless they lie inside it.
-    return pn.Column(card, sizing_mode="stretch_both")
-
-
-def _split(
-    direction: type[pn.Row] | type[pn.Column], *parts: tuple[int, pn.Row | pn.Column]
-) -> pn.Row | pn.Column:
-    """Share the room in the given proportions, whatever the parts hold."""
-    for share, part in parts:
-        part.styles = {**part.styles, "flex": f"{share} 1 0", "min-width": "0", "min-height": "0"}
-    return direction(*(part for _, part in parts), sizing_mode="stretch_both")

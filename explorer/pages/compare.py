@@ -8,19 +8,20 @@ import panel as pn
 
 from engine.errors import InputError
 from engine.run.settings import Settings
+from explorer.pages.cards import card, page_column
 from explorer.pages.compare_charts import Charts
 from explorer.pages.compare_form import CompareForm
+from explorer.pages.compare_keeper import Choices, CompareKeeper
 from explorer.pages.compare_sides import Sides
-from explorer.pages.presentation_stage import card, page_column
 from explorer.pages.shell import Shell
-from explorer.state.compare import LETTERS, Comparison, Contender, Contest, given, rivals
+from explorer.state.compare import LETTERS, Comparison, Contender, Contest, rivals
 from explorer.state.compare_pair import Pair
 from explorer.state.examples import Example
 from explorer.state.run import Run
-from explorer.state.sources import Source
+from explorer.state.sources import Source, given
 from explorer.state.visit import Notice, Visit
 from explorer.views.compare_table import progress_html, subject_html, table_html
-from explorer.views.help_markup import HelpMarkup, button
+from explorer.views.help_markup import HelpMarkup, button, notice_html
 from explorer.views.tags import Html, tag
 
 
@@ -36,7 +37,7 @@ class Compare:
         # What `enter` is to compute: a comparison that was asked for, or cut short by leaving.
         self._asked: Comparison | None = None
         self._pending: Comparison | None = None
-        self._form = CompareForm(shell.document, examples, self._act)
+        self._form = CompareForm(examples, self._act)
         self._filled: Contender | None = None
         self._subject = HelpMarkup(align="center")
         # Apart, so that a button is not replaced under the pointer by each report of progress.
@@ -54,6 +55,8 @@ class Compare:
         self.header, self.settings = [self._subject], self._form.parts
         self.main = page_column(*self._top, self._table_card, self._charts.layout)
         self._pair.listeners.append(self.show)
+        self._keeper = CompareKeeper(shell.browser, self._pair, examples)
+        self._restore(*self._keeper.restore())
 
     @property
     def comparison(self) -> Comparison | None:
@@ -88,9 +91,21 @@ class Compare:
             self._progress.html = tag("div", progress_html(contest), class_="controls progress")
             cancel = button("Cancel", "cancel") if contest.busy else ""
             self._stop.html = tag("div", cancel, class_="controls")
-            self._notice.html = self._notice_html()
+            # Side by side, the transport shows it.
+            self._notice.html = notice_html(None if self._side_by_side else self._pair.notice)
             if contest.comparison is not None:
                 self._fill(min(self._form.rank, len(contest.outcomes) - 1), contest.comparison)
+                own = self._own_model or self._own_contenders
+                choices = Choices(self._side_by_side, contest.comparison.contenders * own)
+                self._keeper.follow(contest, choices, self._own_model)
+
+    def _restore(self, choices: Choices, source: Source | None) -> None:
+        if choices.contenders:
+            self._pending = Comparison(source or self._following().source, choices.contenders)
+            self._asked, self._own_model = self._pending, source is not None
+            self._own_contenders = True
+        if choices.side_by_side:
+            self._obey("view", "sides")
 
     @cached_property
     def _sides(self) -> Sides:
@@ -187,11 +202,3 @@ class Compare:
             *rest,
             class_="controls",
         )
-
-    def _notice_html(self) -> Html:
-        """Side by side, the transport shows it."""
-        if (notice := self._pair.notice) is None or self._side_by_side:
-            return Html()
-        dismiss = button("✕", "dismiss", aria_label="Dismiss")
-        text = tag("span", notice.text, class_="problem")
-        return tag("div", text, dismiss, class_="controls refusal", role="alert")

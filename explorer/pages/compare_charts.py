@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import panel as pn
 from bokeh.plotting import figure
 
-from explorer.pages.presentation_stage import card, plot_pane, share
+from explorer.pages.cards import card, plot_pane, share
 from explorer.pages.shell import Shell
 from explorer.state.compare import Contest, Outcome
 from explorer.views.compare_plots import (

@@ -1,11 +1,9 @@
 """The Compare page's drawer: the model that all runs share, and the settings of one run."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import panel_material_ui as pmui
-from bokeh.document import Document
 
 from explorer.pages import fields
 from explorer.pages.model_form import ModelForm
@@ -16,16 +14,14 @@ from explorer.state.sources import Source
 from explorer.views.help_markup import Action
 
 _MODEL, _RUN = "Model", "One run"
-# Panel holds a typed value back for 50 ms, and a click that follows must not overtake it.
-_SETTLE_MS = 100
 
 
 class CompareForm:
     """Its buttons call `act` with "use model", "follow", "save" or "save new"."""
 
-    def __init__(self, document: Document, examples: Sequence[Example], act: Action) -> None:
+    def __init__(self, examples: Sequence[Example], act: Action) -> None:
         def pressing(action: str) -> Callable[..., Any]:
-            return lambda *_: document.add_timeout_callback(partial(act, action, ""), _SETTLE_MS)
+            return lambda *_: act(action, "")
 
         def press(label: str, action: str, variant: str = "contained") -> pmui.Button:
             style = {"sizing_mode": "stretch_width", "margin": (7, 5), "variant": variant}

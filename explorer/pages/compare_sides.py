@@ -2,7 +2,8 @@
 
 import panel as pn
 
-from explorer.pages.presentation_stage import Stage, plain_transport, share
+from explorer.pages.cards import share
+from explorer.pages.presentation_stage import Stage, plain_transport
 from explorer.pages.shell import Shell
 from explorer.state.compare import LETTERS, Contest
 from explorer.state.compare_pair import Pair

@@ -10,10 +10,9 @@ import panel_material_ui as pmui
 
 from engine.errors import InputError
 from engine.sizes import format_size, parse_size
+from explorer.views.entry import Entry
 
-_STYLE: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin": (7, 5)}
-# Their own colour is lost on a dark page.
-_STEPPERS = {"& .MuiIconButton-root, & svg": {"color": "var(--muted)"}}
+_STYLE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 5)}
 
 
 @dataclass(frozen=True)
@@ -26,46 +25,45 @@ class _Optional:
     write: Callable[[Any], str] = str
 
 
-_OPTIONALS: WeakKeyDictionary[pmui.TextInput, _Optional] = WeakKeyDictionary()
+_OPTIONALS: WeakKeyDictionary[Entry, _Optional] = WeakKeyDictionary()
 
 
 def menu(label: str, options: list[str] | Mapping[str, Any]) -> pmui.Select:
-    return pmui.Select(label=label, options=options, **_STYLE)
+    return pmui.Select(label=label, options=options, size="small", **_STYLE)
 
 
-def whole(label: str) -> pmui.IntInput:
-    return pmui.IntInput(label=label, sx=_STEPPERS, **_STYLE)
+def whole(label: str) -> Entry:
+    return Entry(label=label, value=0, step=1, whole=True, **_STYLE)
 
 
-def whole_or_auto(label: str, blank: str = "auto") -> pmui.TextInput:
+def whole_or_auto(label: str, blank: str = "auto") -> Entry:
     return _optional(label, _Optional(blank, "a whole number", int))
 
 
-def seconds_or_none(label: str) -> pmui.TextInput:
+def seconds_or_none(label: str) -> Entry:
     return _optional(label, _Optional("default", "a number of seconds", float, "{:g}".format))
 
 
-def size_or_none(label: str) -> pmui.TextInput:
+def size_or_none(label: str) -> Entry:
     return _optional(label, _Optional("default", "a size like 500MB", parse_size, format_size))
 
 
-def _optional(label: str, optional: _Optional) -> pmui.TextInput:
-    """Text, because a number field shows a blank as 0."""
-    control = pmui.TextInput(label=label, placeholder=optional.blank, **_STYLE)
+def _optional(label: str, optional: _Optional) -> Entry:
+    control = Entry(label=label, placeholder=optional.blank, **_STYLE)
     _OPTIONALS[control] = optional
     return control
 
 
-def real(label: str, step: float) -> pmui.FloatInput:
-    return pmui.FloatInput(label=label, step=step, sx=_STEPPERS, **_STYLE)
+def real(label: str, step: float) -> Entry:
+    return Entry(label=label, value=0.0, step=step, **_STYLE)
 
 
-def line(label: str, helper_text: str) -> pmui.TextInput:
-    return pmui.TextInput(label=label, helper_text=helper_text, **_STYLE)
+def line(label: str, helper_text: str) -> Entry:
+    return Entry(label=label, helper_text=helper_text, **_STYLE)
 
 
 def tick(label: str) -> pmui.Checkbox:
-    return pmui.Checkbox(label=label, **{**_STYLE, "margin": (0, 5)})
+    return pmui.Checkbox(label=label, size="small", **{**_STYLE, "margin": (0, 5)})
 
 
 def hint(text: str) -> pmui.Typography:
@@ -107,5 +105,5 @@ def _read(control: Any) -> Any:
                 f"{control.label} needs {optional.kind}, or {optional.blank}."
             ) from None
     if control.value is None:
-        raise InputError(f"{control.label} needs a number.")
+        raise InputError(f"{control.label} needs a {'whole ' * control.whole}number.")
     return control.value

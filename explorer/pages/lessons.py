@@ -4,7 +4,8 @@ from pathlib import Path
 
 import panel as pn
 
-from explorer.pages.presentation_stage import Stage, card, page_column, plain_transport, share
+from explorer.pages.cards import card, page_column, share
+from explorer.pages.presentation_stage import Stage, plain_transport
 from explorer.pages.shell import Shell
 from explorer.state.lesson_course import Course
 from explorer.state.lesson_file import load_lessons

@@ -1,6 +1,7 @@
 """The form that says which model to run: an example, a grid, or the visitor's files."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +13,9 @@ from engine.formats.files import MAX_FILE_BYTES, File
 from engine.model.generators import GRID_KINDS, GridSpec
 from explorer.pages import fields
 from explorer.state.examples import Example
-from explorer.state.sources import Source, from_files, from_grid
+from explorer.state.sources import Origin, Source, Subject, from_files, from_grid, given
 
+_HELD = "Current"
 _DROPPER_STYLE = """
 .bk-input.filepond--root, .bk-input.filepond--root:not([disabled]):hover {
   margin: 0; padding: 0; border: 0; outline: 1px dashed var(--muted); box-shadow: none;
@@ -36,6 +38,8 @@ class ModelForm:
         on_upload: Callable[[], None],
     ) -> None:
         self._on_example, self._on_upload = on_example, on_upload
+        self._held: Subject | None = None
+        self._filling = False
         self._examples = {example.title: example for example in examples}
         self._example = fields.menu("Example", list(self._examples))
         self._about = fields.hint(examples[0].about)
@@ -55,6 +59,7 @@ class ModelForm:
         self._origin = pmui.RadioButtonGroup(
             options=list(self._sections), size="small", sizing_mode="stretch_width", margin=(7, 5)
         )
+        self._sections[_HELD] = fields.stack(fields.hint("The model that you edited or opened."))
         self._show_section()
         self._origin.param.watch(self._show_section, "value")
         self._example.param.watch(self._picked, "value")
@@ -62,7 +67,21 @@ class ModelForm:
             dropper.param.watch(partial(self._dropped, dropper), "value")
         self.layout = fields.stack(self._origin, *self._sections.values())
 
+    def fill(self, model: Origin | Subject) -> None:
+        """Show an example or a grid, or hold a model that the form cannot describe."""
+        if isinstance(model, Subject):
+            self._held = replace(model, notes=())
+            self._origin.param.update(options=list(self._sections), value=_HELD)
+        elif isinstance(model, GridSpec):
+            fields.fill(self._grid, model)
+            self._origin.value = "Grid"
+        elif model is not None:
+            self._filling = True
+            self._example.value, self._origin.value, self._filling = model, "Example", False
+
     def source(self) -> Source:
+        if self._origin.value == _HELD and self._held is not None:
+            return partial(given, self._held)
         if self._origin.value == "Example":
             return self._examples[self._example.value].request.source
         if self._origin.value == "Grid":
@@ -78,7 +97,8 @@ class ModelForm:
     def _picked(self, *_: object) -> None:
         example = self._examples[self._example.value]
         self._about.object = example.about
-        self._on_example(example)
+        if not self._filling:
+            self._on_example(example)
 
     def _dropped(self, dropper: pn.widgets.FileDropper, *_: object) -> None:
         if dropper.value and self._model.value:

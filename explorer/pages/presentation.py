@@ -4,8 +4,9 @@ from functools import cached_property
 
 import panel as pn
 
+from explorer.pages.cards import page_column
 from explorer.pages.explore import Explore
-from explorer.pages.presentation_stage import Stage, page_column
+from explorer.pages.presentation_stage import Stage
 from explorer.pages.shell import Shell
 from explorer.views.transport import Transport
 
@@ -13,12 +14,9 @@ _VIEWS = (("model", "join graph", "candidates"), ("bounds",))
 
 
 class Presentable:
-    """A run that leaving cut short starts again on return."""
-
     def __init__(self, shell: Shell, explore: Explore) -> None:
         self._shell, self.explore = shell, explore
         self.settings = explore.settings
-        self._unfinished = True
         explore.visit.listeners.append(self._show_large)
 
     @property
@@ -30,16 +28,10 @@ class Presentable:
         return self._large[2] if self._shell.presenting else self.explore.main
 
     def enter(self) -> None:
-        if self._unfinished:
-            pn.state.onload(self.explore.run)
-        else:
-            self.explore.visit.changed()  # The debugger takes up its measuring.
+        self.explore.enter()
 
     def leave(self) -> None:
-        visit, run = self.explore.visit, self.explore.visit.run
-        solving = run is not None and run.exact is None and run.no_exact is None
-        self._unfinished = visit.stage is not None or visit.computing or solving
-        visit.close()
+        self.explore.leave()
 
     def show(self) -> None:
         self.explore.show()

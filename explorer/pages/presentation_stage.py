@@ -6,7 +6,7 @@ from functools import partial
 
 import panel as pn
 
-from explorer.pages.board import _card as card
+from explorer.pages.cards import card, plot_pane, share
 from explorer.pages.shell import Shell
 from explorer.state.frame import Frame, Selection
 from explorer.state.visit import Visit
@@ -145,18 +145,3 @@ def plain_transport(visit: Visit) -> Transport:
     transport = Transport(visit)
     transport.stylesheets = [*transport.stylesheets, _PLAIN]
     return transport
-
-
-def plot_pane(plot: object = None) -> pn.pane.Bokeh:
-    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", margin=0)
-
-
-def share(parts: float, layout: pn.Row | pn.Column) -> pn.Row | pn.Column:
-    """Give `layout` so many parts of its parent's room, whatever it holds."""
-    layout.styles = {**layout.styles, "flex": f"{parts} 1 0", "min-width": "0", "min-height": "0"}
-    return layout
-
-
-def page_column(*parts: pn.viewable.Viewable) -> pn.Column:
-    styles = {"padding": "2px 5px 5px", "min-height": "0"}
-    return pn.Column(*parts, sizing_mode="stretch_both", styles=styles)

@@ -1,6 +1,7 @@
 """The form that says how to run. Its menus come from the engine's registries."""
 
 from dataclasses import replace
+from typing import Any
 
 from panel.viewable import Viewable
 
@@ -39,7 +40,7 @@ class SettingsForm:
     """`with_auto` offers `auto`, whose request gives several runs."""
 
     def __init__(self, with_auto: bool = False) -> None:
-        self._controls = controls = {
+        controls: dict[str, Any] = {
             "ibound": fields.whole_or_auto("i-bound", "none"),
             "seed": fields.whole("Seed"),
             "memory": fields.size_or_none("Memory"),
@@ -48,6 +49,7 @@ class SettingsForm:
             **{name: fields.menu(label, list(CHOICES[name])) for name, label in _LABELS.items()},
             **dict(zip(_ROUNDS, map(fields.whole_or_auto, "TUV"), strict=True)),
         }
+        self._controls = controls
         self._order = fields.menu("Order", [*ORDERS, _OWN])
         self._own = fields.line("Own order", "Names or numbers, first eliminated first")
         self._hints = hints = {name: fields.hint("") for name in ("strategy", *_LABELS)}
@@ -76,7 +78,11 @@ class SettingsForm:
         )
 
     def fill(self, request: Request) -> None:
-        fields.fill(self._controls, request.settings)
+        settings = request.settings
+        if settings.strategy not in self._controls["strategy"].options:
+            # A recorded run may name a plug-in that is not loaded.
+            settings = replace(settings, strategy=LECTURE.strategy)
+        fields.fill(self._controls, settings)
         order, own = request.settings.order, request.own_order
         if own is None and not isinstance(order, str):
             own = " ".join(map(str, order))

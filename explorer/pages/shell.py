@@ -8,6 +8,7 @@ import panel_material_ui as pmui
 from bokeh.document import Document
 from panel.util import edit_readonly
 
+from explorer.views.browser import Browser
 from explorer.views.glossary import Glossary
 from explorer.views.help_markup import WATCH_WINDOW, HelpMarkup, button
 from explorer.views.palette import DARK, LIGHT, Palette
@@ -52,6 +53,7 @@ class Shell:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.presenting = False
+        self.browser = Browser()
         self._builders: dict[str, Callable[[], Page]] = {}
         self._pages: dict[str, Page] = {}
         self._open = ""
@@ -65,7 +67,7 @@ class Shell:
             title="Bucketscope",
             site_url="",
             busy_indicator=None,
-            header=[self._tabs, self._header, self._present, Glossary()],
+            header=[self._tabs, self._header, self._present, Glossary(), self.browser],
             main=[self._main],
             sidebar=[self._drawer],
             sidebar_open=False,
@@ -94,6 +96,14 @@ class Shell:
         """In pixels, for a plot that cannot read the stylesheet."""
         return self._base_size * self.zoom
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._builders)
+
+    @property
+    def opened(self) -> str:
+        return self._open
+
     def add(self, name: str, build: Callable[[], Page]) -> None:
         """Give a page a tab, after the others."""
         self._builders[name] = build
@@ -110,6 +120,7 @@ class Shell:
         page = self.get(name)
         self.close()
         self._open, self._drawer.objects, self.page.sidebar_open = name, [], False
+        self.browser.write("page", {} if name == self.names[0] else {"page": name.lower()})
         page.enter()
         self._mount()
 

@@ -162,8 +162,3 @@ class Contest:
         for run in (outcome.run for outcome in self.outcomes):
             if run is not None and self.solved is not None:
                 run.exact, run.no_exact = self.solved.exact, self.solved.no_exact
-
-
-def given(subject: Subject) -> Subject:
-    """With `partial`, the source of a model that is already read."""
-    return subject

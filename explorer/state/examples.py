@@ -9,18 +9,26 @@ from typing import Any
 from engine.formats.files import File, parse_files
 from engine.model.generators import GridSpec, generate_grid
 from explorer.state.request import LECTURE, Request
-from explorer.state.sources import Subject
+from explorer.state.sources import Subject, offered
 
 _FOLDER = files("bucketscope_assets") / "examples"
 
 
 @dataclass(frozen=True)
 class Example:
-    """A model, the settings that show it well, and what to look for."""
+    """A model, the settings that show it well, and what to look for.
+
+    With a `recording`, a run file, Explore opens that and does not run the request.
+    """
 
     title: str
     about: str
     request: Request
+    recording: File | None = None
+
+    def __post_init__(self) -> None:
+        source = partial(offered, self.title, self.request.source)
+        object.__setattr__(self, "request", replace(self.request, source=source))
 
 
 def _load(entry: dict[str, Any]) -> Subject:

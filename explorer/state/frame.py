@@ -15,10 +15,11 @@ from explorer.state.run import Run
 
 @dataclass(frozen=True)
 class Selection:
-    """A variable, a region's id, or neither."""
+    """A variable, a region's id, an edge's two variables, or none of them."""
 
     variable: int | None = None
     region: int | None = None
+    edge: tuple[int, int] | None = None
 
 
 class Offer(NamedTuple):

@@ -16,10 +16,9 @@ from engine.model.build import from_arrays
 from engine.model.generators import GridSpec
 from engine.run.settings import Settings
 from engine.strategies.registry import STRATEGIES
-from explorer.state.compare import given
 from explorer.state.lesson_places import parse_place
 from explorer.state.request import LECTURE, Request
-from explorer.state.sources import Source, Subject, from_grid
+from explorer.state.sources import Source, Subject, from_grid, given
 
 VIEWS = ("model", "join graph", "scopes", "candidates", "bounds", "algorithm")
 _BUNDLED = files("bucketscope_assets") / "lessons"

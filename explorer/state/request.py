@@ -25,15 +25,15 @@ class Request:
         settings = ALLOWANCE.fit(self.settings)
         if self.own_order is None:
             return settings
-        return replace(settings, order=_typed_order(self.own_order, model))
+        return replace(settings, order=typed_variables(self.own_order, model, "The order"))
 
 
-def _typed_order(text: str, model: Model) -> tuple[int, ...]:
+def typed_variables(text: str, model: Model, what: str) -> tuple[int, ...]:
     """Variables by name or number, with spaces or commas between them."""
     known = {str(v): v for v in range(len(model.names))}
     known |= {name: v for v, name in enumerate(model.names)}
     words = re.findall(r"[^\s,]+", text)
     for word in words:
         if word not in known:
-            raise InputError(f"The order names {word[:30]!r}, which is no variable of this model.")
+            raise InputError(f"{what} names {word[:30]!r}, which is no variable of this model.")
     return tuple(known[word] for word in words)

@@ -1,37 +1,84 @@
 """Where a model comes from. A source is a call that pickles, so that a worker can make it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from engine.errors import LimitError
+from engine.errors import InputError, LimitError
 from engine.formats.files import File, Loaded, parse_files
+from engine.model.edits import Draft, Edit
 from engine.model.generators import GridSpec, generate_grid
 from engine.model.model import Model
 
 MAX_VARIABLES = 10_000
 MAX_FACTORS = 50_000
+_EDITED = ", edited"
+
+# How a link can name a model: by an example's title, by a grid's spec, or not at all.
+Origin = str | GridSpec | None
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A model that is small enough to draw, its title, and what to tell the user about it."""
+    """A model that is small enough to draw, its title, and what to tell the user about it.
+
+    It is `base` after `edits`, if there are any, and `origin` is that of `base`.
+    """
 
     title: str
     model: Model
     notes: tuple[str, ...] = ()
+    origin: Origin = None
+    edits: tuple[Edit, ...] = ()
+    base: "Subject | None" = None
 
     def __post_init__(self) -> None:
         _check_size(self.title, len(self.model.domains), len(self.model.factors))
+
+    @property
+    def unedited(self) -> "Subject":
+        return self.base or self
 
 
 Source = Callable[[], Subject]
 
 
+def given(subject: Subject) -> Subject:
+    """With `partial`, the source of a model that is already read."""
+    return subject
+
+
+def offered(title: str, source: Source) -> Subject:
+    """The model of the example with this title."""
+    return replace(source(), origin=title)
+
+
+def edited(source: Source, edits: tuple[Edit, ...]) -> Subject:
+    """An edit that does not suit the model is left out, with a note."""
+    base = source()
+    draft, made, refusals = Draft(base.model), [], []
+    for edit in edits:
+        try:
+            draft.apply(edit)
+            made.append(edit)
+        except InputError as error:
+            refusals.append(f"An edit was left out. {error}")
+    notes = tuple(dict.fromkeys(refusals))
+    if not made:
+        return replace(base, notes=notes)
+    title = base.title.removesuffix(_EDITED) + _EDITED
+    return Subject(title, draft.model(), notes, base.origin, tuple(made), base)
+
+
 def from_grid(spec: GridSpec) -> Subject:
+    return Subject(grid_title(spec), generate_grid(spec), origin=spec)
+
+
+def grid_title(spec: GridSpec) -> str:
+    """A grid that is too large to draw is refused."""
     shape = "torus" if spec.torus else "grid"
     title = f"{spec.rows}×{spec.columns} {spec.kind.capitalize()} {shape}"
     _check_size(f"A {title}", spec.rows * spec.columns, 0)
-    return Subject(title, generate_grid(spec))
+    return title
 
 
 def from_files(model: File, evidence: File | None) -> Subject:

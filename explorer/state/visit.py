@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
-from weakref import WeakSet
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary, WeakSet
 
 from engine.errors import InputError
+from engine.formats.files import File
 from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
 from engine.structure.moves import Move
@@ -22,9 +23,10 @@ from explorer.state.jobs import (
     compute_run,
     play,
 )
+from explorer.state.keeping import compute_opened, compute_restored
 from explorer.state.request import Request
 from explorer.state.run import Run, Unit
-from explorer.state.sources import Subject
+from explorer.state.sources import Source, Subject
 from explorer.state.stops import Stop, find_stop
 from explorer.state.workers import Ended, Job, Pool, Work
 
@@ -37,6 +39,30 @@ class Notice:
     is_error: bool = False
 
 
+class Place(NamedTuple):
+    """A run among several, and a step of it. With none, the run's own first interesting one."""
+
+    rank: int = 0
+    step: int | None = None
+
+
+_OPENING = Place()
+
+
+class _Ask(NamedTuple):
+    """Work that gives runs: for a `request`, as a branch of `parent`, or else from a recording."""
+
+    work: Work
+    stage: str
+    request: Request | None = None
+    parent: Run | None = None
+    place: Place = _OPENING
+
+    @property
+    def recorded(self) -> bool:
+        return self.request is None and self.parent is None
+
+
 class Visit:
     """All methods run on the visitor's own thread, to which `post` hands a call from any other.
 
@@ -44,11 +70,13 @@ class Visit:
     leaves the current run as it was. Each change ends with a call to the `listeners`.
 
     `run` is the one on show among `runs`: an original and its branches, or the runs of `auto`.
+    `request` is what gave them, unless they were recorded.
     """
 
     def __init__(self, post: Callable[[Callable[[], None]], object]) -> None:
         self.run: Run | None = None
         self.runs: list[Run] = []
+        self.request: Request | None = None
         self.index = 0
         self.unit = Unit.ROUND
         self.selection = Selection()
@@ -62,6 +90,12 @@ class Visit:
         self._stepping: dict[Job, Run] = {}
         self._solving: Job | None = None
         self._jobs: WeakSet[Job] = WeakSet()
+        self._lasting: WeakSet[Job] = WeakSet()
+        self._asks: WeakKeyDictionary[Job, _Ask] = WeakKeyDictionary()
+        # What `pause` cut short: the work for some runs, and the exact value.
+        self._paused: _Ask | None = None
+        self._unsolved = False
+        self._place = _OPENING
         # Where the cursor belongs as the run grows, until the visitor moves it.
         self._landing: Callable[[Run], int] | None = None
 
@@ -79,8 +113,35 @@ class Visit:
         """The newest run that is still being computed."""
         return next(reversed(self._stepping.values()), None)
 
-    def start(self, request: Request) -> None:
-        self._request(partial(compute_run, request), "Starting the engine", key=key_of(request))
+    @property
+    def paused(self) -> bool:
+        """Whether `resume` has runs to compute."""
+        return self._paused is not None
+
+    @property
+    def opening(self) -> bool:
+        """Whether recorded runs are still to come."""
+        asks = (self._asks[job] for job in (self._requested, *self._stepping) if job)
+        return any(ask.recorded for ask in (*asks, self._paused) if ask)
+
+    @property
+    def step_meant(self) -> int:
+        """The step on show, or the one that was asked for while the run has yet to reach it."""
+        waiting = self._landing is not None and (self.computing or self.paused)
+        return self._place.step if waiting and self._place.step is not None else self.index
+
+    def start(self, request: Request, place: Place = _OPENING) -> None:
+        work = partial(compute_run, request)
+        self._request(_Ask(work, "Starting the engine", request, place=place))
+
+    def open_file(self, file: File) -> None:
+        """Show the runs of a run file in place of the present ones."""
+        self._request(_Ask(partial(compute_opened, file), "Opening the run file"))
+
+    def restore(self, text: str, source: Source | None, place: Place) -> None:
+        """Show the runs that the browser kept."""
+        work = partial(compute_restored, text, source)
+        self._request(_Ask(work, "Restoring your work", place=place))
 
     def open(self, traces: Sequence[tuple[str, Trace]], title: str) -> None:
         """Show recorded runs of one model, each with its name, in place of the present ones."""
@@ -90,7 +151,7 @@ class Visit:
             self.tell(Notice(str(error), is_error=True))
         else:
             runs = [(name, trace.settings, trace.steps) for name, trace in traces]
-            self._request(partial(play, subject, runs), "Opening the runs")
+            self._request(_Ask(partial(play, subject, runs), "Opening the runs"))
 
     def branch(self, index: int, move: Move) -> None:
         """Add a run that is the present one up to step `index`, and then makes `move`."""
@@ -105,7 +166,7 @@ class Visit:
         added = "a join" if move.variable is None else names[move.variable]
         name = f"move {settings.moves[-1][0] + 1:,}: {added} in {names[move.bucket]}"
         work = partial(compute_branch, run.subject, run.sketch, name, settings)
-        self._request(work, "Branching", parent=run)
+        self._request(_Ask(work, "Branching", parent=run))
 
     def show(self, rank: int) -> None:
         """Turn to another of `runs`, at the same step if it has one."""
@@ -127,6 +188,29 @@ class Visit:
             self._drop_request()
         else:
             self._stop_run()
+        self.changed()
+
+    def pause(self) -> None:
+        """Stop all work but the lasting, until `resume`."""
+        if self._requested is not None:
+            self._paused = self._asks[self._requested]
+        elif self._stepping and self.run is not None:
+            step = self.step_meant if self._landing is None or self._place.step else None
+            rank = self.runs.index(self.run) if self._landing is None else self._place.rank
+            self._paused = self._asks[next(iter(self._stepping))]._replace(place=Place(rank, step))
+        self._unsolved |= self._solving is not None
+        self._drop_request()
+        self._stop_run()
+        for job in set(self._jobs) - set(self._lasting):
+            job.cancel()
+
+    def resume(self) -> None:
+        if self._unsolved and self.run is not None:
+            self._solve(self.run)
+        if self._paused is not None:
+            notice = self.notice
+            self._request(self._paused)
+            self.notice = notice
         self.changed()
 
     def close(self) -> None:
@@ -162,11 +246,16 @@ class Visit:
         self.changed()
 
     def submit(
-        self, pool: Pool, work: Work, take: Callable[[Job, Any], None], **options: Any
+        self,
+        pool: Pool,
+        work: Work,
+        take: Callable[[Job, Any], None],
+        lasting: bool = False,
+        **options: Any,
     ) -> Job:
         """Run `work` until the visit closes, and hand its items to `take` on our own thread.
 
-        The options are those of `Job`.
+        `lasting` work is short, and goes on through a pause. The options are those of `Job`.
         """
         # Posted calls may run out of order, so the items wait in a queue of their own.
         waiting: deque[Any] = deque()
@@ -184,30 +273,34 @@ class Visit:
             self._post(receive)
 
         self._jobs.add(job := Job(work, deliver, id(self), **options))
+        if lasting:
+            self._lasting.add(job)
         run_once(pool, job)
         return job
 
-    def _request(
-        self, work: Work, stage: str, parent: Run | None = None, key: Hashable = None
-    ) -> None:
+    def _request(self, ask: _Ask) -> None:
         self._drop_request()
-        self.stage, self.notice = "Waiting for a free worker" if WORKERS.full else stage, None
-        kept = {run.job for run in self.runs} if parent else set()
+        self.stage = "Waiting for a free worker" if WORKERS.full else ask.stage
+        self.notice = self._paused = None
+        kept = {run.job for run in self.runs} if ask.parent else set()
         holds = sum(job.size for job in kept if job is not None)
-        take = partial(self._take_run, parent)
-        self._requested = self.submit(WORKERS, work, take, key=key, holds=holds)
+        key = ask.request and key_of(ask.request)
+        self._requested = self.submit(WORKERS, ask.work, self._take_run, key=key, holds=holds)
+        self._asks[self._requested] = ask
         self.changed()
 
-    def _take_run(self, parent: Run | None, job: Job, item: Stage | Begun | Step | Ended) -> None:
+    def _take_run(self, job: Job, item: Stage | Begun | Step | Ended) -> None:
         match item:
             case Step() if job in self._stepping:
                 self._stepping[job].extend([item])
             case Stage(text):
                 self.stage = text
             case Begun() if job is self._requested:
-                self._begin(job, Run(item), parent)
+                self._begin(job, Run(item))
             case Begun():
                 self._add(job, Run(item))
+                if self._landing is not None and len(self.runs) - 1 == self._place.rank:
+                    self.run = self.runs[-1]
             case Ended(error):
                 if job is self._requested:
                     self._drop_request()
@@ -218,18 +311,25 @@ class Visit:
                 if error is not None:
                     self.notice = Notice(error, is_error=True)
 
-    def _begin(self, job: Job, run: Run, parent: Run | None) -> None:
+    def _begin(self, job: Job, run: Run) -> None:
+        ask = self._asks[job]
+        parent, self._place = ask.parent, ask.place
         if parent is None:
             self._stop_run()
-            self.runs, self._landing = [], lambda run: run.opening
-            work, key = partial(compute_exact, run.model), job.key and (job.key, "exact")
-            self._solving = self.submit(WORKERS, work, self._take_exact, key=key)
+            self.runs, self.request, self._landing = [], ask.request, lambda run: run.opening
+            self._solve(run, job.key)
             if run.subject.notes:
                 self.notice = Notice(" ".join(run.subject.notes))
         else:
             self._landing = _own_move
+        if (step := ask.place.step) is not None:
+            self._landing = lambda run: min(step, run.last)
         self._add(job, run)
-        if parent and run.manual and run.settings.moves[:-1] == parent.settings.moves != ():
+        for old in self.runs[:-1]:
+            if parent and old is not parent and old.settings == run.settings and not old.finished:
+                self._remove(old)
+        extends = parent and run.manual and run.settings.moves[:-1] == parent.settings.moves != ()
+        if parent and extends and parent in self.runs:
             # It only carries on from there, and a run for each move would flood the list.
             self._remove(parent)
         if parent and len(self.runs) > MAX_RUNS:
@@ -248,6 +348,13 @@ class Visit:
         for job in [job for job, growing in self._stepping.items() if growing is run]:
             job.cancel()
             del self._stepping[job]
+
+    def _solve(self, run: Run, key: Hashable = None) -> None:
+        for old in self.runs:
+            old.no_exact = None
+        work, key = partial(compute_exact, run.model), key and (key, "exact")
+        self._solving = self.submit(WORKERS, work, self._take_exact, key=key)
+        self._unsolved = False
 
     def _take_exact(self, job: Job, item: float | Ended) -> None:
         for run in self.runs:

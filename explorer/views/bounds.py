@@ -10,7 +10,7 @@ from bokeh.models import BasicTicker, ColumnDataSource, HoverTool, Range1d
 
 from explorer.state.frame import Frame
 from explorer.state.run import Run
-from explorer.views.canvas import FONT, bare_figure, watch_size
+from explorer.views.canvas import FONT, bare_figure
 from explorer.views.controls import tabs
 from explorer.views.curves import (
     curves,
@@ -114,7 +114,6 @@ class BoundsPlot:
             HoverTool(renderers=list(lines.values()), tooltips=tips, line_policy="nearest")
         )
         plot.on_event(Tap, self._tapped)
-        watch_size(plot, self._resized)
 
     def show(self, frame: Frame, palette: Palette) -> None:
         run, step = frame.run, frame.step
@@ -166,10 +165,6 @@ class BoundsPlot:
     def _style_axes(self, **style: Any) -> None:
         for axis in self.figure.axis:
             axis.update(**style)
-
-    def _resized(self, width: int, height: int) -> None:
-        size = "15px" if width > 1100 else "11px"
-        self._style_axes(major_label_text_font_size=size, axis_label_text_font_size=size)
 
     def _tapped(self, event: Any) -> None:
         if self._run is not None:

@@ -14,11 +14,14 @@ from explorer.views.scene import Box, Label, Line, Mark, Scene, Size, Spot
 FONT = "Roboto, sans-serif"
 # The height of a picture on a 1280×720 screen.
 _SMALL_HEIGHT = 350
+# The theme sizes the type of axes in em, so with this they follow the page's type.
+AXIS_TYPE = {"font-size": "var(--text)"}
 _ROWS = {
     "overview": Box,
     "lines": Line,
     "boxes": Box,
     "marks": Mark,
+    "badges": Box,
     "labels": Label,
     "spots": Spot,
 }
@@ -30,6 +33,7 @@ def bare_figure(name: str, **options: Any) -> figure:
         name=name,
         sizing_mode="stretch_both",
         toolbar_location=None,
+        styles=dict(AXIS_TYPE),
         background_fill_alpha=0,
         border_fill_alpha=0,
         # The dark theme sets the outline's colour and alpha, but leaves its width.
@@ -38,7 +42,7 @@ def bare_figure(name: str, **options: Any) -> figure:
     )
 
 
-def watch_size(plot: figure, on_resize: Callable[[int, int], None]) -> None:
+def _watch_size(plot: figure, on_resize: Callable[[int, int], None]) -> None:
     size = {"inner_width": 0, "inner_height": 0}
 
     def resized(attribute: str, old: int, new: int) -> None:
@@ -76,7 +80,7 @@ class Canvas:
         )
         self._add_glyphs()
         self.figure.on_event(Tap, self._tapped)
-        watch_size(self.figure, self._resized)
+        _watch_size(self.figure, self._resized)
 
     def show(self, scene: Scene) -> None:
         """Send the columns that differ from those on screen."""
@@ -108,6 +112,7 @@ class Canvas:
         plot.scatter(
             "x", "y", size="size", marker="shape", angle="angle", **paint, source=sources["marks"]
         )
+        plot.rect(**rounded, **paint, source=sources["badges"])
         plot.text(
             "x",
             "y",

@@ -15,7 +15,7 @@ from bokeh.plotting import figure
 from engine.model.model import Floats
 from engine.run.steps import Step
 from explorer.state.compare import LETTERS, Outcome
-from explorer.views.canvas import FONT
+from explorer.views.canvas import AXIS_TYPE, FONT
 from explorer.views.curves import value_range
 from explorer.views.glossary import term
 from explorer.views.palette import Palette
@@ -101,7 +101,7 @@ def bounds_plot(cost: str, outcomes: Sequence[Outcome], look: Look) -> figure:
     if exact is not None and math.isfinite(exact):
         style = {"color": look.palette.exact, "line_dash": "dashed", "line_width": 1.3}
         layers.insert(len(curves), hv.HLine(exact).opts(backend="bokeh", **style))
-    return _render(cost, layers, COSTS[cost].label, "ln Z, nats", span, cost == "rounds")
+    return render(cost, layers, COSTS[cost].label, "ln Z, nats", span, cost == "rounds")
 
 
 def gaps_plot(outcomes: Sequence[Outcome], look: Look) -> figure:
@@ -122,7 +122,7 @@ def gaps_plot(outcomes: Sequence[Outcome], look: Look) -> figure:
     ]
     beside = [curve._replace(x=curve.x + apart * (curve.rank - middle)) for curve in curves]
     layers = [*(_line(curve, hover=False) for curve in beside), *_badges(points, look, hover=True)]
-    return _render("gaps", layers, "i-bound", "gap, nats", (-0.12 * top, 1.12 * top), True)
+    return render("gaps", layers, "i-bound", "gap, nats", (-0.12 * top, 1.12 * top), True)
 
 
 def _finite(curves: list[_Curve]) -> list[_Curve]:
@@ -198,7 +198,7 @@ def _badges(
     return [discs, letters]
 
 
-def _render(
+def render(
     name: str,
     layers: list[hv.Element],
     x_label: str,
@@ -223,6 +223,7 @@ def _render(
         name=f"compare {name}",
         tools=[tool for tool in plot.tools if isinstance(tool, HoverTool)],
         title=None,
+        styles=dict(AXIS_TYPE),
         output_backend="canvas",
         background_fill_alpha=0,
         border_fill_alpha=0,

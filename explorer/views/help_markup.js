@@ -20,6 +20,13 @@ export function render({ model, el }) {
     else document.dispatchEvent(new CustomEvent("bucketscope:help", { detail: term }))
   })
 
+  // What is typed travels with the press, a line for each field.
+  el.addEventListener("submit", (event) => {
+    event.preventDefault()
+    const value = new FormData(event.target).getAll("entry").join("\n")
+    model.send_msg({ action: event.target.dataset.submit, value })
+  })
+
   const onKey = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return
     if (event.composedPath().some((node) => node.matches?.(TYPING))) return

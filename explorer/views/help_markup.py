@@ -7,6 +7,7 @@ import param
 from panel.custom import JSComponent
 from panel.io import hold
 
+from explorer.state.visit import Notice
 from explorer.views.tags import Html, tag
 
 Action = Callable[[str, str], None]
@@ -16,7 +17,10 @@ WATCH_WINDOW = {"data_watch_window": ""}
 
 
 class HelpMarkup(JSComponent):
-    """`on_action` gets the action and the value of the `button` that was pressed."""
+    """`on_action` gets the action and the value of the `button` that was pressed.
+
+    For a form it gets its `data-submit`, and a line for each input named "entry".
+    """
 
     html = param.String()
 
@@ -31,6 +35,16 @@ class HelpMarkup(JSComponent):
         if self._on_action is not None:
             with hold():
                 self._on_action(str(data["action"]), str(data.get("value", "")))
+
+
+def notice_html(notice: Notice | None) -> Html:
+    """Its button's action is "dismiss"."""
+    if notice is None:
+        return Html()
+    text = tag("span", notice.text, class_="problem" if notice.is_error else None)
+    dismiss = button("✕", "dismiss", aria_label="Dismiss")
+    kind = "controls refusal" + " note" * (not notice.is_error)
+    return tag("div", text, dismiss, class_=kind, role="alert")
 
 
 def button(

@@ -31,4 +31,5 @@ class Markup(JSComponent):
             if self._on_act is not None:
                 self._on_act(data["do"], data["value"])
         elif self._on_select is not None:
-            self._on_select(Selection(**{name: int(value) for name, value in data.items()}))
+            numbers = {name: int(value) for name, value in data.items()}
+            self._on_select(Selection(numbers.get("variable"), numbers.get("region")))

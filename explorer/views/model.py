@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from engine.model.grid import Grid
 from engine.run.steps import Obstacle
 from explorer.state.frame import Frame, Offer
 from explorer.state.sketch import Coupling, Tie
@@ -39,17 +40,37 @@ def model_legend(frame: Frame) -> Html:
     ]
     if shows_slack(frame):
         keys = [key("slack", "each bucket's estimated share of the gap"), key("split", "split")]
+    return _legend(keys)
+
+
+def build_legend() -> Html:
+    return _legend([key("split", "split at the start"), key("observed", "observed")])
+
+
+def _legend(keys: list[Html]) -> Html:
     return tag("header", *(tag("span", entry) for entry in keys), class_="legend")
 
 
-def model_scene(frame: Frame, size: Size, palette: Palette) -> Scene:
-    return _Drawing(frame, size, palette).scene
+def model_scene(frame: Frame, size: Size, palette: Palette, window: Window | None = None) -> Scene:
+    return _Drawing(frame, size, palette, window or model_window(frame, size)).scene
+
+
+def edge_end(window: Window, grid: Grid | None, v: int, u: int) -> Point | None:
+    """Where the line from v towards u ends. None if it is drawn from u, or not at all."""
+    if grid:
+        down, across = (b - a for a, b in zip(grid.cells[v], grid.cells[u], strict=True))
+        wraps = abs(down) + abs(across) > 1
+        if wraps or u not in window.places:
+            x, y = window.places[v]
+            stub = window.pitch * 0.62 / (abs(down) + abs(across)) * (-1) ** wraps
+            return x + across * stub, y + down * stub
+    return window.places.get(u) if u > v else None
 
 
 class _Drawing:
-    def __init__(self, frame: Frame, size: Size, palette: Palette) -> None:
+    def __init__(self, frame: Frame, size: Size, palette: Palette, window: Window) -> None:
         self.frame, self.size, self.palette, self.scene = frame, size, palette, Scene()
-        self.window: Window = model_window(frame, size)
+        self.window = window
         self.settled, scored = frame.settled, frame.offer
         advice = scored.candidates if frame.advised else ()
         self.current = advice[0].move.bucket if advice else frame.current
@@ -76,19 +97,10 @@ class _Drawing:
         return self.frame.graph.position.get(v, math.inf) < self.settled
 
     def _edges(self, v: int) -> None:
-        places, grid = self.window.places, self.frame.run.model.grid
-        x, y = places[v]
         for u, coupling in self.frame.run.sketch.couplings[v].items():
-            end: Point | None = places[u] if u in places and u > v else None
-            if grid:
-                down, across = (b - a for a, b in zip(grid.cells[v], grid.cells[u], strict=True))
-                wraps = abs(down) + abs(across) > 1
-                if wraps or u not in places:
-                    stub = self.window.pitch * 0.62 / (abs(down) + abs(across)) * (-1) ** wraps
-                    end = (x + across * stub, y + down * stub)
-            if end is not None:
+            if (end := edge_end(self.window, self.frame.run.model.grid, v, u)) is not None:
                 faded = self._eliminated(v) or self._eliminated(u)
-                self._edge([(x, y), end], coupling, faded)
+                self._edge([self.window.places[v], end], coupling, faded)
 
     def _edge(self, ends: list[Point], coupling: Coupling, faded: bool) -> None:
         palette = self.palette
@@ -118,6 +130,9 @@ class _Drawing:
             stroke, width, shape, diameter = palette.lower, 2, "square", 0.9 * diameter
             state = model.state_name(v, self.clamp[v])
             tip.append(f"clamped to state {state}: its other states are dropped")
+        elif model.domains[v] == 1 and not frame.run.sketch.couplings[v]:
+            stroke, ink = palette.paper, palette.tint(palette.muted, 0.6)
+            tip.append("deleted, or a constant")
         else:
             fill, shape, diameter = palette.faint, "square", 0.9 * diameter
             tip.append(f"observed in state {model.state_name(v, model.evidence.get(v, 0))}")

@@ -1,5 +1,6 @@
 """A picture as plain data, in pixels from its top left corner."""
 
+import math
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -77,6 +78,22 @@ class Spot(NamedTuple):
     region: int = -1
 
 
+class Stretch(NamedTuple):
+    """A line that a click within `reach` of it selects as an edge."""
+
+    start: Point
+    end: Point
+    reach: float
+    edge: tuple[int, int]
+
+    def distance(self, x: float, y: float) -> float:
+        (x0, y0), (x1, y1) = self.start, self.end
+        across, down = x1 - x0, y1 - y0
+        along = ((x - x0) * across + (y - y0) * down) / (across**2 + down**2 or 1)
+        along = min(max(along, 0), 1)
+        return math.hypot(x - x0 - along * across, y - y0 - along * down)
+
+
 @dataclass
 class Scene:
     """Layers, from the bottom up. `overview` has its own since it seldom changes."""
@@ -85,17 +102,22 @@ class Scene:
     lines: list[Line] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
+    badges: list[Box] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     spots: list[Spot] = field(default_factory=list)
+    stretches: list[Stretch] = field(default_factory=list)
 
     def path(self, points: list[Point], colour: str, width: float, dash: str = "solid") -> None:
         self.lines += (Line(*a, *b, colour, width, dash) for a, b in pairwise(points))
 
     def selection_at(self, x: float, y: float) -> Selection:
         for spot in self.spots:
-            if abs(x - spot.x) <= spot.width / 2 and abs(y - spot.y) <= spot.height / 2:
-                return Selection(*(None if n < 0 else n for n in (spot.variable, spot.region)))
-        return Selection()
+            inside = abs(x - spot.x) <= spot.width / 2 and abs(y - spot.y) <= spot.height / 2
+            if inside and max(spot.variable, spot.region) >= 0:
+                variable, region = (None if n < 0 else n for n in (spot.variable, spot.region))
+                return Selection(variable, region)
+        near = [(s.distance(x, y), s.edge) for s in self.stretches if s.distance(x, y) <= s.reach]
+        return Selection(edge=min(near)[1] if near else None)
 
 
 def pixels(size: float) -> str:

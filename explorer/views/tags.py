@@ -10,7 +10,7 @@ class Html(str):
     """A string that is markup already."""
 
 
-def tag(name: str, *children: str, **attributes: object) -> Html:
+def tag(name: str, /, *children: str, **attributes: object) -> Html:
     """`class_` gives `class`, and `data_x` gives `data-x`. A value of None is left out."""
     written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"'

@@ -1,0 +1,123 @@
+"""The Build page: change the model that Explore runs, and its order, by clicking on it."""
+
+import panel as pn
+
+from engine.errors import InputError
+from engine.model.edits import Verb
+from explorer.export.downloads import MODEL_FILE
+from explorer.pages.cards import bar_readout, card, page_column, plot_pane, share, split
+from explorer.pages.explore import Explore
+from explorer.pages.shell import Shell
+from explorer.state.builder import Builder
+from explorer.state.frame import Frame, Selection
+from explorer.state.request import typed_variables
+from explorer.state.typed import typed_edit
+from explorer.state.visit import Notice
+from explorer.views.build_picture import build_scene
+from explorer.views.canvas import Canvas
+from explorer.views.editor import editor_html, order_html
+from explorer.views.help_markup import HelpMarkup, button, notice_html
+from explorer.views.markup import Markup
+from explorer.views.model import build_legend, model_heading
+from explorer.views.readout import readout_html
+from explorer.views.tags import Html, tag
+
+_FORMS = (Verb.FIELD, Verb.COUPLING, Verb.TABLE)
+
+
+class Build:
+    """It shares Explore's visit, settings and File menu. The app bar shows the run's last step."""
+
+    def __init__(self, shell: Shell, explore: Explore) -> None:
+        self._shell, self._explore, self._visit = shell, explore, explore.visit
+        self._builder = Builder(explore.visit)
+        self._ordering = False
+        self._drawn: tuple[object, ...] = ()
+        self._canvas = Canvas("build", self._click, self.show)
+        self._readout, self._heading = bar_readout(), Markup()
+        self._bar, self._notice = HelpMarkup(self._act, margin=3), HelpMarkup(self._act)
+        self._panel = HelpMarkup(self._act, sizing_mode="stretch_both")
+        picture = card(self._heading, plot_pane(self._canvas.figure), Markup(html=build_legend()))
+        both = split(pn.Row, (66, picture), (34, card(self._panel, self._notice)))
+        self.main = page_column(self._bar, share(1, both))
+        self.header, self.settings = [self._readout, explore.files.menu], explore.settings
+        self._visit.listeners.append(self.show)
+
+    def enter(self) -> None:
+        self._explore.enter()
+
+    def leave(self) -> None:
+        self._explore.leave()
+
+    def show(self) -> None:
+        if self._shell.opened != "Build":
+            return
+        visit, builder, palette = self._visit, self._builder, self._shell.palette
+        with pn.io.hold(self._shell.document):
+            self._bar.html, self._notice.html = self._bar_html(), notice_html(visit.notice)
+            if (run := visit.run) is None:
+                return
+            self._readout.html = readout_html(Frame(run, run.last))
+            picked = builder.picked if self._ordering else None
+            size = self._canvas.size._replace(zoom=self._canvas.size.zoom * self._shell.zoom)
+            if (drawn := (run, builder.scope, picked, size, palette)) != self._drawn:
+                self._drawn = drawn
+                self._heading.html = model_heading(Frame(run, 0))
+                self._canvas.show(build_scene(*drawn))
+                if picked is None:
+                    self._panel.html = editor_html(run.model, builder.scope)
+                else:
+                    self._panel.html = order_html(run, picked)
+
+    def _bar_html(self) -> Html:
+        find = tag("input", name="entry", placeholder="Find a variable", aria_label="Find")
+        return tag(
+            "div",
+            button("Change the model", "mode", "model", pressed=not self._ordering),
+            button("Set the order", "mode", "order", pressed=self._ordering, class_="last"),
+            button("Undo", "undo", enabled=self._builder.can_undo, key="z", title="Undo (Z)"),
+            button("Download as UAI", "download"),
+            button("Step through it", "explore", class_="last"),
+            tag("form", find, data_submit="find"),
+            class_="controls",
+        )
+
+    def _click(self, selection: Selection) -> None:
+        if (variable := selection.variable) is not None:
+            self._act("variable", str(variable))
+        elif not self._ordering:
+            self._builder.scope = selection.edge or ()
+            self.show()
+
+    def _act(self, action: str, value: str) -> None:
+        try:
+            self._obey(action, value)
+        except InputError as error:
+            self._visit.notice = Notice(str(error), is_error=True)
+        self.show()
+
+    def _obey(self, action: str, value: str) -> None:
+        builder, run = self._builder, self._visit.run
+        match action:
+            case "mode":
+                self._ordering = value == "order"
+                builder.scope = builder.scope[:1]
+            case "undo":
+                builder.undo()
+            case "download":
+                self._explore.files.download(MODEL_FILE)
+            case "explore":
+                self._shell.open("Explore")
+            case "dismiss":
+                self._visit.tell(None)
+            case "order":
+                builder.use_order(value)
+            case "variable" if run and int(value) < len(run.model.domains):
+                builder.scope = (int(value),)
+                if self._ordering:
+                    builder.pick(int(value))
+            case "find" if run:
+                builder.scope = typed_variables(value, run.model, "The search")[:1]
+            case _ if run and builder.scope and action in list(Verb):
+                texts = value.split("\n") if value or action in _FORMS else []
+                builder.edit(typed_edit(run.model, Verb(action), builder.scope, texts))

@@ -1,0 +1,63 @@
+"""What the File menu does for a visit. The slow parts run in the pool."""
+
+from functools import partial
+
+from engine.errors import InputError
+from explorer.export.downloads import MODEL_FILE, Download, compute_download
+from explorer.export.figures import FIGURES
+from explorer.export.outputs import Shot
+from explorer.export.subjects import recorded
+from explorer.pages.shell import Shell
+from explorer.state.jobs import WORKERS
+from explorer.state.keeping import outline
+from explorer.state.visit import Notice, Visit
+from explorer.state.workers import Ended, Job
+from explorer.views.file_menu import FileMenu
+
+
+class Files:
+    """One download is prepared at a time."""
+
+    def __init__(self, shell: Shell, visit: Visit) -> None:
+        self._shell, self._visit = shell, visit
+        self._job: Job | None = None
+        self.menu = FileMenu(FIGURES, self.download, visit.open_file, self._refuse)
+        visit.listeners.append(self._show)
+
+    def download(self, extension: str, figure: str = "") -> None:
+        visit = self._visit
+        if visit.run is None or self._busy:
+            why = "The last download is still being prepared." if visit.run else "There is no run."
+            visit.tell(Notice(why))
+            return
+        try:
+            runs = recorded([visit.run] if figure else visit.runs)
+        except InputError as error:
+            self._refuse(str(error))
+            return
+        if extension == MODEL_FILE:
+            runs = outline(runs)
+        elif visit.computing and not figure:
+            visit.notice = Notice("The run is still growing, so the file holds the steps so far.")
+        shot = Shot(figure, visit.index, self._shell.page.dark_theme) if figure else Shot()
+        work = partial(compute_download, runs, extension, shot)
+        self._job = visit.submit(WORKERS, work, self._take, lasting=True)
+        visit.changed()
+
+    @property
+    def _busy(self) -> bool:
+        return self._job is not None and not self._job.cancelled.is_set()
+
+    def _take(self, job: Job, item: Download | Ended) -> None:
+        if isinstance(item, Download):
+            self.menu.send(*item)
+        else:
+            self._job = None
+            if item.error is not None:
+                self._refuse(item.error)
+
+    def _refuse(self, why: str) -> None:
+        self._visit.tell(Notice(why, is_error=True))
+
+    def _show(self) -> None:
+        self.menu.busy = self._busy

@@ -1,0 +1,163 @@
+"""Keeps Explore's work across a reload: in the address, and what that cannot hold in the tab."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from engine.errors import InputError
+from explorer.export.subjects import recorded
+from explorer.pages.shell import Shell
+from explorer.state.examples import Example
+from explorer.state.jobs import WORKERS
+from explorer.state.keeping import begun, compute_kept, from_kept
+from explorer.state.link import (
+    KEPT,
+    Link,
+    Query,
+    format_query,
+    is_whole,
+    read_link,
+    write_link,
+)
+from explorer.state.run import Run
+from explorer.state.visit import Notice, Place, Visit
+from explorer.state.workers import Ended, Job
+
+_SLOT = "explore"
+_ELSEWHERE = (
+    "This link holds only part of the work: the rest stayed in the tab that made it. "
+    "To share all of it, save a run file from that tab's File menu."
+)
+_TOO_LARGE = "This work is too large for the browser to keep across a reload. Save it under File."
+_NO_STEPS = "The steps are too many for the browser to keep, so a reload will compute them again."
+
+
+class Keeper:
+    """The slot holds a line with each run's query, and then a line with their run file.
+
+    `on_link` is told what the address asked for. `on_blank` starts a visit that asks for nothing.
+    """
+
+    def __init__(
+        self,
+        shell: Shell,
+        visit: Visit,
+        examples: Sequence[Example],
+        on_link: Callable[[Link], None],
+        on_blank: Callable[[], None],
+    ) -> None:
+        self._shell, self._browser, self._visit = shell, shell.browser, visit
+        self._examples, self._on_link, self._on_blank = examples, on_link, on_blank
+        self._page: str | None = None
+        self._links: dict[Run, Query] = {}
+        # Each run that the slot holds, and whether with all its steps.
+        self._stored: list[tuple[Run, bool]] = []
+        self._packing: Job | None = None
+        self._browser.listeners.append(self._restore)
+        visit.listeners.append(self._follow)
+
+    def _restore(self) -> None:
+        query, visit = dict(self._browser.arrived or {}), self._visit
+        page = query.pop("page", None)
+        compare = {"compare": KEPT} if query.pop("compare", None) else {}
+        view = {"step": query.pop("step")} if "step" in query else {}
+        parts = {"run": query, "step": view, "compare": compare}
+        for part, own in (parts | ({"page": {"page": page}} if page else {})).items():
+            self._browser.write(part, own)
+        link = read_link({k: v for k, v in (query | view).items() if k != "run"}, self._examples)
+        *links, text = self._browser.kept.pop(_SLOT, "").split("\n")
+        problems = list(link.problems)
+        if (asked := format_query(query)) in links:
+            source = None if link.kept else link.request.source
+            visit.restore(text, source, Place(links.index(asked), link.step))
+        elif not query:
+            self._on_blank()
+        else:
+            if link.kept and any(f"model={KEPT}" in old for old in links):
+                link = replace(link, request=replace(link.request, source=partial(from_kept, text)))
+            elif not is_whole(query):
+                problems.append(_ELSEWHERE)
+                if link.kept:
+                    link = read_link({}, self._examples)
+            self._on_link(link)
+            visit.start(link.request, Place(0, link.step))
+        if page is not None and (page := page.capitalize()) not in self._shell.names:
+            problems.append(f"The link names the page {page[:40]!r}, and there is none.")
+            self._browser.write("page", {})
+        else:
+            self._page = page
+        if problems:
+            visit.tell(Notice(" ".join(problems), is_error=True))
+
+    def _follow(self) -> None:
+        visit = self._visit
+        if visit.run is not None and not visit.opening:
+            self._links = {run: self._links.get(run) or self._link(run) for run in visit.runs}
+            self._browser.write("run", self._query(visit.run))
+            self._browser.write("step", {"step": str(visit.step_meant)})
+            self._store()
+        # Only now, since other pages start from Explore's run.
+        if self._page is not None and visit.stage is None and not visit.opening:
+            page, self._page = self._page, None
+            self._shell.open(page)
+
+    def _link(self, run: Run) -> Query:
+        return write_link(run.subject, run.settings, self._examples)
+
+    def _query(self, run: Run) -> Query:
+        """`run` tells a run that is kept with its steps from one that is only asked for."""
+        runs = self._visit.runs
+        return self._links[run] | ({"run": str(runs.index(run) + 1)} if self._needed() else {})
+
+    def _needed(self) -> bool:
+        """Whether the address alone would not bring the runs back as they are."""
+        visit = self._visit
+        request, first = visit.request, visit.runs[0]
+        return (
+            len(visit.runs) > 1
+            or not is_whole(self._links[first])
+            or request is None
+            or request.settings.strategy != first.settings.strategy
+            or first.settings.time is not None
+        )
+
+    def _store(self) -> None:
+        visit = self._visit
+        at_rest = not (visit.computing or visit.paused)
+        wanted = [(run, run.finished or at_rest) for run in visit.runs] if self._needed() else []
+        cut_short = self._packing is not None and self._packing.cancelled.is_set()
+        if wanted == self._stored and not cut_short:
+            return
+        if self._packing is not None:
+            self._packing.cancel()
+        self._stored, self._packing = wanted, None
+        if not wanted:
+            self._browser.keep(_SLOT, "", self._refuse)
+            return
+        try:
+            runs = recorded(visit.runs)
+        except InputError as error:
+            self._refuse(str(error))
+            return
+        traces = {
+            name: trace if whole else begun(trace)
+            for (name, trace), (_, whole) in zip(runs.traces.items(), wanted, strict=True)
+        }
+        links = [format_query(self._query(run)) for run in visit.runs]
+        work = partial(compute_kept, replace(runs, traces=traces))
+        self._packing = visit.submit(WORKERS, work, partial(self._take, links), lasting=True)
+
+    def _take(self, links: list[str], job: Job, item: tuple[str, bool] | Ended) -> None:
+        if isinstance(item, Ended):
+            self._packing = None
+            if item.error is not None:
+                self._browser.keep(_SLOT, "", self._refuse)
+                self._refuse(item.error)
+        else:
+            text, whole = item
+            self._browser.keep(_SLOT, "\n".join([*links, text]), self._refuse)
+            if not whole:
+                self._visit.notice = Notice(_NO_STEPS)
+
+    def _refuse(self, why: str = "") -> None:
+        self._visit.tell(Notice(f"{_TOO_LARGE} {why}".strip()))

@@ -1,0 +1,77 @@
+"""Run files on their way in and out of a visit, as work for the pool.
+
+The browser keeps work as a run file too. There, a run that holds only its first step stands for
+its settings, and is computed again.
+"""
+
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.errors import InputError, LimitError
+from engine.formats.files import File
+from engine.run.driver import run_steps
+from engine.run.steps import Step
+from engine.run.trace import Trace
+from engine.runfile.contents import Runs
+from engine.runfile.files import runs_from_bytes, runs_to_bytes
+from explorer.state.allowance import ALLOWANCE
+from explorer.state.jobs import Begun, play
+from explorer.state.sources import Source, Subject
+
+# Browsers store five million characters for a tab, which Explore and Compare share.
+MAX_KEPT_BYTES = 3 * 10**6
+_KEPT_NAME = "the work that the browser kept"
+
+
+def compute_opened(file: File) -> Iterator[Begun | Step]:
+    runs = runs_from_bytes(file.data, file.name, ALLOWANCE.tables)
+    played = [(name, trace.settings, trace.steps) for name, trace in runs.traces.items()]
+    yield from play(Subject(runs.title, runs.model), played)
+
+
+def compute_restored(text: str, source: Source | None) -> Iterator[Begun | Step]:
+    """`source` says where the model came from, if a link knows."""
+    runs = _unpacked(text)
+    subject = replace(source(), model=runs.model) if source else Subject(runs.title, runs.model)
+    played = [
+        (name, t.settings, t.steps if len(t) > 1 else run_steps(runs.model, t.settings))
+        for name, t in runs.traces.items()
+    ]
+    yield from play(subject, played)
+
+
+def from_kept(text: str) -> Subject:
+    """With `partial`, the source of a kept model."""
+    runs = _unpacked(text)
+    return Subject(runs.title, runs.model)
+
+
+def compute_kept(runs: Runs) -> Iterator[tuple[str, bool]]:
+    """The text for the browser to keep, and whether it holds all the steps."""
+    for kept in (runs, outline(runs)):
+        try:
+            data = runs_to_bytes(kept)
+        except LimitError:
+            continue
+        if len(data) <= MAX_KEPT_BYTES:
+            yield b64encode(data).decode(), kept is runs
+            return
+    raise LimitError(f"The browser keeps at most {MAX_KEPT_BYTES // 10**6} MB.")
+
+
+def outline(runs: Runs) -> Runs:
+    """The model and the settings, with each run's first step alone."""
+    return replace(runs, traces={name: begun(trace) for name, trace in runs.traces.items()})
+
+
+def begun(trace: Trace) -> Trace:
+    return Trace(trace.model, trace.settings, trace.steps[:1])
+
+
+def _unpacked(text: str) -> Runs:
+    try:
+        data = b64decode(text)
+    except ValueError:
+        raise InputError(f"Cannot open {_KEPT_NAME}. It is damaged.") from None
+    return runs_from_bytes(data, _KEPT_NAME, ALLOWANCE.tables)

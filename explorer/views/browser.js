@@ -1,0 +1,31 @@
+const PREFIX = "bucketscope:"
+// Safari refuses more than 100 changes of the address in 30 s.
+const PAUSE_MS = 320
+
+function stored() {
+  try {
+    const ours = Object.entries(sessionStorage).filter(([key]) => key.startsWith(PREFIX))
+    return ours.map(([key, text]) => [key.slice(PREFIX.length), text])
+  } catch {
+    return [] // The visitor has turned storage off.
+  }
+}
+
+export function render({ model }) {
+  let pause = null
+  const write = () => {
+    if (pause || !model.query || model.query === (location.search || "?")) return
+    history.replaceState(null, "", model.query === "?" ? location.pathname : model.query)
+    pause = setTimeout(() => ((pause = null), write()), PAUSE_MS)
+  }
+  model.on("query", write)
+  model.on("msg:custom", ({ slot, text }) => {
+    try {
+      sessionStorage.removeItem(PREFIX + slot)
+      if (text) sessionStorage.setItem(PREFIX + slot, text)
+    } catch {
+      if (text) model.send_msg({ full: slot })
+    }
+  })
+  model.send_msg({ query: location.search, kept: stored() })
+}

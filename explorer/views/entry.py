@@ -1,0 +1,25 @@
+"""A field to type in, whose value is on its way before any click that follows."""
+
+from typing import ClassVar
+
+import param
+from panel.custom import JSComponent
+
+
+class Entry(JSComponent):
+    """It holds text, or with a `step` a number, which is None while the text is no number.
+
+    It sends its value at each keystroke, and Panel applies the values that have arrived before it
+    handles a click. Material's number field sends only some renders after it loses the focus.
+    """
+
+    value = param.Parameter(default="")
+    label = param.String()
+    placeholder = param.String()
+    helper_text = param.String()
+    disabled = param.Boolean(default=False)
+    step = param.Number(default=0)
+    whole = param.Boolean(default=False)
+
+    _esm = "entry.js"
+    _stylesheets: ClassVar = ["entry.css"]
