@@ -1,0 +1,124 @@
+"""The Lab page: two settings on many models."""
+
+import io
+from functools import partial
+
+import panel as pn
+import panel_material_ui as pmui
+
+from engine.errors import InputError
+from engine.studies.build import PAIR
+from engine.studies.rows import Row
+from engine.studies.spreadsheet import format_csv
+from explorer.pages import fields
+from explorer.pages.cards import card, page_column, share
+from explorer.pages.lab_form import PairForm
+from explorer.pages.lab_results import Results
+from explorer.pages.shell import Shell
+from explorer.state.lab import Experiment
+from explorer.state.lab_studies import opening_studies, runs_of, sized
+from explorer.state.visit import Visit
+from explorer.views.help_markup import HelpMarkup
+from explorer.views.lab_text import STYLE, buttons_html, entries_html, progress_html, question_html
+from explorer.views.tags import tag
+
+
+class Lab:
+    """Each study keeps its results while another is on show, but only the one on show runs."""
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell, self._studies = shell, opening_studies()
+        visit = Visit(shell.document.add_next_tick_callback)
+        self._experiments = {name: Experiment(visit, s) for name, s in self._studies.items()}
+        self.experiment = next(iter(self._experiments.values()))
+        self._interrupted, self._refusal = False, ""
+        self._form = PairForm(self._studies[PAIR], partial(self.act, "run pair"))
+        self._size = {"models": fields.whole("Models"), "seed": fields.whole("Seed")}
+        for control in self._size.values():
+            control.param.update(sizing_mode="fixed", width=130)
+        fields.fill(self._size, self.experiment.study)
+        self._entries = HelpMarkup(self.act, sizing_mode="stretch_both", stylesheets=[STYLE])
+        self._question, self._notice = HelpMarkup(stylesheets=[STYLE]), HelpMarkup()
+        # Apart, so that a button is not replaced under the pointer by each report of progress.
+        self._buttons = HelpMarkup(self.act, sizing_mode=None, align="center", margin=(0, 5))
+        self._progress = HelpMarkup(align="center")
+        self._download = pmui.FileDownload(
+            callback=self._csv, label="Download CSV", align="center", margin=3
+        )
+        self._download.variant = "outlined"
+        self._results = Results(shell, self.experiment, self._compare)
+        bar = [*self._size.values(), self._buttons, self._progress, self._download]
+        study = pn.Column(
+            self._question,
+            pn.Row(*bar, sizing_mode="stretch_width"),
+            self._notice,
+            *self._results.parts,
+            sizing_mode="stretch_both",
+        )
+        both = pn.Row(share(1, card(self._entries)), share(4.4, study), sizing_mode="stretch_both")
+        self.header, self.settings = [pn.HSpacer()], self._form.parts
+        self.main = page_column(share(1, both))
+        visit.listeners.append(self.show)
+
+    def enter(self) -> None:
+        if self._interrupted:
+            self.experiment.start(self.experiment.study)
+
+    def leave(self) -> None:
+        self._interrupted = self.experiment.running
+        self.experiment.stop()
+
+    def show(self) -> None:
+        experiment, study = self.experiment, self.experiment.study
+        refusal = tag("div", self._refusal, class_="refusal problem", role="alert")
+        with pn.io.hold(self._shell.document):
+            self._entries.html = entries_html(self._studies, study.name)
+            self._question.html = question_html(study)
+            self._buttons.html = buttons_html(experiment)
+            self._progress.html = progress_html(experiment)
+            self._notice.html = refusal if self._refusal else ""
+            self._download.filename = f"{study.name}-seed-{study.seed}.csv"
+            self._download.disabled = not experiment.outcomes
+            self._results.show(experiment)
+
+    def act(self, action: str, value: str = "") -> None:
+        self._refusal = ""
+        try:
+            self._obey(action, value)
+        except InputError as error:
+            self._refusal = str(error)
+        self.show()
+
+    def _obey(self, action: str, value: str) -> None:
+        match action:
+            case "choose" if value in self._experiments:
+                self._choose(value)
+                fields.fill(self._size, self.experiment.study)
+            case "run pair":
+                self._choose(PAIR)
+                self._run()
+                self._shell.open_settings(False)
+            case "run":
+                self._run()
+            case "resume":
+                self.experiment.start(self.experiment.study)
+            case "cancel":
+                self.experiment.stop()
+            case "edit":
+                self._shell.open_settings()
+
+    def _choose(self, name: str) -> None:
+        if self._experiments[name] is not self.experiment:
+            self.experiment.stop()
+            self.experiment = self._experiments[name]
+
+    def _run(self) -> None:
+        study = self.experiment.study
+        study = self._form.study() if study.name == PAIR else study
+        self.experiment.start(sized(study, **fields.values(self._size)))
+
+    def _compare(self, row: Row) -> None:
+        self._shell.get("Compare").open(*runs_of(row))
+
+    def _csv(self) -> io.BytesIO:
+        return io.BytesIO(format_csv(self.experiment.outcomes).encode())

@@ -1,0 +1,103 @@
+"""A study's table and its two plots, which fill in as its models finish."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import panel as pn
+from bokeh.events import Tap
+from bokeh.plotting import figure
+
+from engine.studies.rows import Row
+from engine.studies.study import Study
+from engine.studies.summary import Summary
+from explorer.pages.cards import card, plot_pane, share
+from explorer.pages.shell import Shell
+from explorer.state.lab import Experiment
+from explorer.state.lab_groups import groups_of
+from explorer.views import lab_plots
+from explorer.views.compare_plots import Look
+from explorer.views.lab_table import results_html
+from explorer.views.lab_text import STYLE
+from explorer.views.markup import Markup
+from explorer.views.tags import heading
+
+_PAUSE_SECONDS = 1.0
+# The server draws for all visitors, so a growing study rests this many times as long as it drew.
+_REST = 5
+
+
+class Results:
+    """A click on a point calls `on_row`."""
+
+    def __init__(self, shell: Shell, experiment: Experiment, on_row: Callable[[Row], None]) -> None:
+        self._shell, self._experiment, self._on_row = shell, experiment, on_row
+        self._picked = ""
+        self._spots: list[lab_plots.Spot] = []
+        self._frame: tuple[Study, Look] | None = None
+        self._contents: tuple[int, str] | None = None
+        self._due, self._postponed = 0.0, False
+        self._table = Markup(stylesheets=[STYLE])
+        self._table.on_act(self._pick)
+        table = card(self._table)
+        for layout in (table, *table):
+            layout.sizing_mode = "stretch_width"
+        self._titles = [Markup(stylesheets=[STYLE]) for _ in range(2)]
+        self._panes = [plot_pane() for _ in range(2)]
+        cards = (share(1, card(*parts)) for parts in zip(self._titles, self._panes, strict=True))
+        self.parts = [table, share(1, pn.Row(*cards, sizing_mode="stretch_both"))]
+
+    def show(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        frame = experiment.study, Look(self._shell.palette, self._shell.text_size)
+        if frame != self._frame:
+            self._frame, self._contents, self._due = frame, None, 0.0
+            for pane in self._panes:
+                pane.object = None
+        if self._contents == (len(experiment.outcomes), self._picked):
+            return
+        if (wait := self._due - time.monotonic()) <= 0 or not experiment.running:
+            started = time.monotonic()
+            self._draw(*frame)
+            ended = time.monotonic()
+            self._due = ended + max(_PAUSE_SECONDS, _REST * (ended - started))
+        elif not self._postponed:
+            self._postponed = True
+            self._shell.document.add_timeout_callback(self._catch_up, int(1000 * wait) + 1)
+
+    def _catch_up(self) -> None:
+        self._postponed = False
+        with pn.io.hold(self._shell.document):
+            self.show(self._experiment)
+
+    def _pick(self, action: str, name: str) -> None:
+        self._picked, self._due = name, 0.0
+        with pn.io.hold(self._shell.document):
+            self.show(self._experiment)
+
+    def _draw(self, study: Study, look: Look) -> None:
+        summary = Summary(study, self._experiment.outcomes)
+        groups = groups_of(summary)
+        name = self._picked if self._picked in groups else next(iter(groups), "")
+        self._contents = len(summary.outcomes), self._picked
+        self._table.html = results_html(summary, groups, name)
+        self._spots = lab_plots.spots_of(study, summary.rows)
+        if (group := groups.get(name)) is None:
+            for title, text in zip(self._titles, ("Histogram", "Each model"), strict=True):
+                title.html = heading(text, "fills in as the models finish")
+            return
+        self._titles[0].html = lab_plots.histogram_title(study, name)
+        self._titles[1].html = lab_plots.scatter_title(name, len(group.rows) < len(summary.rows))
+        scatter = lab_plots.scatter_plot(study, self._spots, group, look)
+        log = lab_plots.scatter_axes(study)[0].log
+        scatter.on_event(Tap, partial(self._tapped, scatter, log))
+        plots = lab_plots.histogram_plot(study, group, look), scatter
+        for pane, plot in zip(self._panes, plots, strict=True):
+            if pane.object is None or not lab_plots.refill(pane.object, plot):
+                pane.object = plot
+
+    def _tapped(self, plot: figure, log: bool, event: Tap) -> None:
+        if event.x is None or event.y is None:
+            return
+        if (spot := lab_plots.spot_at(plot, self._spots, event.x, event.y, log)) is not None:
+            self._on_row(spot.row)

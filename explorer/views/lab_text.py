@@ -1,0 +1,85 @@
+"""The Lab's words: its list of studies, what one of them compares, and how far it has come."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from engine.studies.build import PAIR
+from engine.studies.study import Study
+from explorer.state.compare import Contender
+from explorer.state.lab import Experiment
+from explorer.views.compare_table import describe
+from explorer.views.glossary import term
+from explorer.views.help_markup import button
+from explorer.views.tags import Html, join, tag
+from explorer.views.words import counted
+
+STYLE = Path(__file__).with_name("lab.css").read_text(encoding="utf-8")
+
+
+def entries_html(studies: Mapping[str, Study], chosen: str) -> Html:
+    entries = (
+        button(
+            join([tag("b", "your own pair" if name == PAIR else name), study.question]),
+            "choose",
+            name,
+            pressed=name == chosen,
+            data_into_view="" if name == chosen else None,
+        )
+        for name, study in studies.items()
+    )
+    return tag("div", *entries, class_="studies", role="group", aria_label="Studies")
+
+
+def question_html(study: Study) -> Html:
+    sides = [str(side) for side in study.first.sides if side in study.second.sides]
+    bounds = f"{sides[0]} bound is" if len(sides) == 1 else "two bounds together are"
+    grid = next(iter(study.grids.values()))
+    shape = f"{grid.rows}×{grid.columns} {'torus' if grid.torus else 'grid'}"
+    about = tag(
+        "p",
+        f"Each model is a {shape} ({', '.join(study.grids)}). ",
+        _runs_html(study),
+        " The advantage is by how many ",
+        term("nats", "nat"),
+        f" the first run's {bounds} tighter.",
+    )
+    return tag("div", tag("h1", study.question), about, class_="question")
+
+
+def _runs_html(study: Study) -> Html:
+    first, second = (describe(Contender("", each)) for each in (study.first, study.second))
+    if first == second:
+        return join(["Both runs have the same settings."])
+    own = [
+        ", ".join(word for word in words if word not in other) or "the default"
+        for words, other in ((first, second), (second, first))
+    ]
+    parts = ["The first run has ", tag("b", own[0]), ", and the second ", tag("b", own[1]), "."]
+    if re.search(r"\b[TUV] ", " ".join(own)):
+        parts += [" ", term("T, U, V"), " count the rounds before the moves, after each, and last."]
+    return join(parts)
+
+
+def progress_html(experiment: Experiment) -> Html:
+    done, models = len(experiment.outcomes), experiment.study.models
+    text, bar = f"{done:,} of {counted(models, 'model')}", Html()
+    if experiment.running:
+        text += "" if done else ". A first start takes some seconds"
+        bar = tag("progress", value=done, max=models)
+    elif not done:
+        text = "Press Run to start."
+    else:
+        text = f"{'Finished' if experiment.complete else 'Stopped at'} {text}"
+    status = tag("span", text, class_="muted computing", role="status")
+    return tag("div", status, bar, class_="controls progress")
+
+
+def buttons_html(experiment: Experiment) -> Html:
+    if experiment.running:
+        rest = button("Cancel", "cancel")
+    else:
+        stopped = experiment.outcomes and not experiment.complete
+        rest = button("Resume", "resume") if stopped else Html()
+    pair = button("Choose the pair", "edit") if experiment.study.name == PAIR else ""
+    return tag("div", button("Run", "run", class_="main"), pair, rest, class_="controls")
