@@ -1,16 +1,14 @@
 """One server and one Chromium for all browser tests, and a fresh tab for each."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
+from tests.explorer.chromium import launch_chromium
 from tests.explorer.servers import PATIENCE_SECONDS, Server, serving
 from tests.explorer.tabs import Tab
-
-_CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="session")
@@ -23,11 +21,8 @@ def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
 
 @pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
-    """The Chromium on PATH, or else Playwright's own."""
-    expect.set_options(timeout=1000 * PATIENCE_SECONDS)
-    installed = next(filter(None, map(shutil.which, _CHROMIUMS)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed)
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture
