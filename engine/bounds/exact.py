@@ -24,6 +24,7 @@ from engine.structure.orders import Order, make_order, message_scopes
 
 # The pace of exact elimination is judged once it has done this much.
 _ENTRIES_TO_MEASURE = 50_000_000
+_WORTH_A_PASS = 64
 
 
 @dataclass(frozen=True)
@@ -175,14 +176,23 @@ class _Buckets:
     def _eliminate(self, v: int) -> Floats:
         """The bucket's message. The table is left holding p(x_v | the message's scope)."""
         scope = self._scopes[v]
-        self._table[: self._size(scope)] = 0.0
+        factors = self._factors[v]
+        union = tuple(u for u in scope if any(u in part for part, _ in factors))
+        # Adding the factors up in a small table first spares passes over the large one.
+        if len(factors) > 1 and self._size(union) * _WORTH_A_PASS < self._size(scope[1:]):
+            factors = [(union, self._add_up(self._spare, union, factors))]
         messages = [(self._scopes[child][1:], m) for child, m in self._messages[v].items()]
-        for part, values in self._factors[v] + messages:
-            link = self._link(scope, part)
-            single.add_linked(self._table, values, link, self._maps.array)
+        self._add_up(self._table, scope, factors + messages)
         message = np.empty(self._size(scope[1:]))
         single.sum_first(self._table, self._region(scope), message, self._spare, self._work)
         return message
+
+    def _add_up(self, table: Floats, scope: Scope, parts: list[tuple[Scope, Floats]]) -> Floats:
+        table[: self._size(scope)] = 0.0
+        for part, values in parts:
+            link = self._link(scope, part)
+            single.add_linked(table, values, link, self._maps.array)
+        return table
 
     def _size(self, scope: Scope) -> int:
         return math.prod(map(self._domains.__getitem__, scope))

@@ -31,23 +31,9 @@ from engine.solving.warm_up import load_exact_kernels, load_kernels
 from engine.structure.orders import Order
 
 DEFAULT_TIME = 10.0
-# The settings that pass on to the runs. `auto` chooses the others itself.
-_HEEDED = frozenset(
-    [
-        "ibound",
-        "tightener",
-        "order",
-        "side",
-        "initial_rounds",
-        "move_rounds",
-        "final_rounds",
-        "seed",
-        "memory",
-        "time",
-        "most_entries",
-        "zeros",
-        "shifts",
-    ]
+# The settings that `auto` chooses itself. The others pass on to its runs.
+_CHOSEN = frozenset(
+    ("beliefs", "schedule", "batch", "reach", "most_moves", "start", "assignment", "clamp", "moves")
 )
 # Entries per second that exact elimination manages, at best and at worst.
 _EXACT_FAST, _EXACT_SLOW = 6e8, 2e7
@@ -60,7 +46,7 @@ _CLOSE_ENOUGH = 1e-6
 
 class Auto:
     def __init__(self, model: Model, given: dict[str, Any], tally: Tally, clock: Clock) -> None:
-        if chosen := given.keys() - _HEEDED:
+        if chosen := given.keys() & _CHOSEN:
             raise InputError(f"`auto` chooses {min(chosen)!r} itself. Name a strategy to set it.")
         self._model, self._given, self._tally, self._clock = model, given, tally, clock
         self._limits = replace(Settings(ibound=None), **given)

@@ -34,7 +34,6 @@ class Tally:
     ) -> None:
         self.values = {Side.LOWER: -math.inf, Side.UPPER: math.inf}
         self.why_zero: str | None = None
-        self.timed_out = False
         self._model, self._sides, self._watcher = model, sides, watcher
         self._runs: dict[Side, _Run] = {}
         self._rounds = self._moves = 0
@@ -60,7 +59,6 @@ class Tally:
             self._rounds += step.kind is Kind.ROUND
             self._moves += (step.kind is Kind.MOVE) * (1 + len(step.others))
             self.why_zero = self.why_zero or step.why_zero
-            self.timed_out |= step.timed_out
             self._offer(run, step.best_lower, step.best_upper)
             yield step
 
@@ -102,7 +100,7 @@ class Tally:
             table_entries=largest.entries,
             memory=largest.memory,
             width=largest.width,
-            timed_out=self.timed_out and not clock.stopped and self._exact is None,
+            timed_out=not (clock.left or clock.stopped or self._exact),
             interrupted=clock.stopped,
             exact=self._exact is not None,
             why_zero=(self.why_zero or explain_zero(self._model)) if zero else None,
