@@ -91,7 +91,8 @@ def play(
     """Runs of one model, one after the other."""
     for name, settings, played in runs:
         first = next(steps := iter(played))
-        yield Begun(subject, drawn := drawn or sketch(subject.model), settings, first, name)
+        drawn = drawn or sketch(subject.model, subject.unedited.model)
+        yield Begun(subject, drawn, settings, first, name)
         yield from _limited(steps)
 
 

@@ -44,14 +44,16 @@ class Sketch:
     ties: frozenset[Tie]
 
 
-def sketch(model: Model) -> Sketch:
+def sketch(model: Model, like: Model | None = None) -> Sketch:
+    """Variables lie where they do in `like`, so that an edit moves none."""
     edges = _couplings(model)
     couplings: tuple[dict[int, Coupling], ...] = tuple({} for _ in model.domains)
     for (u, v), coupling in edges.items():
         couplings[u][v] = couplings[v][u] = coupling
     strongest = max((coupling.strength for coupling in edges.values()), default=0.0)
     ties = frozenset(coupling.tie for coupling in edges.values())
-    return Sketch(_places(model, list(edges)), couplings, strongest or 1.0, ties)
+    laid_out = edges if like is None or like is model or model.grid else _couplings(like)
+    return Sketch(_places(model, list(laid_out)), couplings, strongest or 1.0, ties)
 
 
 def _couplings(model: Model) -> dict[tuple[int, int], Coupling]:
