@@ -6,6 +6,7 @@ python -m benchmarks.classroom [--seconds 120] [--visitors 30]
 import argparse
 import asyncio
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -24,8 +25,8 @@ from tests.explorer.servers import PATIENCE_SECONDS, Server, serving
 HEAVY = "?grid=30x30&ibound=4&move_rounds=15&reach=everywhere"
 # A visitor's pause between steps is drawn from this range. Play goes at one step a second.
 _PAUSES = (0.5, 1.5)
-# The server drops a page 15 s after its tab closes, and replaces a grown worker after 20 s.
-_SETTLING_SECONDS = 30
+# The server drops a page 30 s after its tab closes, and replaces a grown worker after 20 s.
+_SETTLING_SECONDS = 45
 
 
 @contextmanager
@@ -66,7 +67,9 @@ async def _measure(server: Server, seconds: float, count: int) -> None:
     errors = [repr(outcome) for outcome in outcomes if isinstance(outcome, Exception)]
     await asyncio.sleep(_SETTLING_SECONDS)
     after = _memory(server)
-    errors += ["A traceback in the server's log"] * server.log.read_text().count("Traceback")
+    if tracebacks := (log := server.log.read_text()).count("Traceback"):
+        errors += ["A traceback in the server's log"] * tracebacks
+        print(log, file=sys.stderr)
 
     heading(f"{count} visitors stepping for {seconds:g} s beside a 30×30 run", "What", "Measured")
     row("Errors", "; ".join([str(len(errors)), *sorted(set(errors))]))

@@ -27,13 +27,9 @@ class Visitor:
 
     async def open(self, url: str) -> None:
         """Load the page as a browser does, and wait until it shows a run."""
-        page = await AsyncHTTPClient().fetch(url, request_timeout=PATIENCE_SECONDS)
+        page = await AsyncHTTPClient(max_clients=1000).fetch(_request(url))
         token = re.findall(r'"token":"([^"]+)"', page.body.decode())[0]
-        request = HTTPRequest(
-            url.partition("?")[0].replace("http", "ws", 1) + "ws",
-            connect_timeout=PATIENCE_SECONDS,
-            request_timeout=PATIENCE_SECONDS,
-        )
+        request = _request(url.partition("?")[0].replace("http", "ws", 1) + "ws")
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token])
         await self._receive()
         await self._send("PULL-DOC-REQ", {})
@@ -91,6 +87,10 @@ class Visitor:
         if (frame := await self._socket.read_message()) is None:
             raise ConnectionError("The server closed the connection.")
         return frame
+
+
+def _request(url: str) -> HTTPRequest:
+    return HTTPRequest(url, connect_timeout=PATIENCE_SECONDS, request_timeout=PATIENCE_SECONDS)
 
 
 def _map(values: Json) -> Json:

@@ -42,17 +42,20 @@ def serve(
         raise InputError(f"There is no folder {lessons} to take lessons from.")
     examples = EXAMPLES if model is None else (_example(model, evidence), *EXAMPLES)
     port = _default_port(address) if port is None else _free_port(address, port)
+    hosts = allowed_origins(address, port, origins)
     tune_bokeh()
     server = pn.serve(
         lambda: create_app(examples, lessons),
         address=address,
         port=port,
-        websocket_origin=allowed_origins(address, port, origins),
+        websocket_origin=hosts,
         title="Bucketscope",
         show=open_browser,
         start=False,
         verbose=False,
         check_unused_sessions_milliseconds=2000,
+        # When a class arrives at once, a page may wait this long for its browser's next request.
+        unused_session_lifetime_milliseconds=30_000,
     )
     prepare(examples)
     # A full collection stops every page. What is imported stays, so it need not be looked at.

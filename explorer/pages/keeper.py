@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import panel as pn
+
 from engine.errors import InputError
 from explorer.export.subjects import recorded
 from explorer.pages.shell import Shell
@@ -55,6 +57,10 @@ class Keeper:
         self._packing: Job | None = None
         self._browser.listeners.append(self._restore)
         visit.listeners.append(self._follow)
+        # A plain address needs nothing from the browser, so the page can arrive with its run.
+        self._begun = not pn.state.session_args
+        if self._begun:
+            on_blank()
 
     def _restore(self) -> None:
         query, visit = dict(self._browser.arrived or {}), self._visit
@@ -70,6 +76,8 @@ class Keeper:
         if (asked := format_query(query)) in links:
             source = None if link.kept else link.request.source
             visit.restore(text, source, Place(links.index(asked), link.step))
+        elif not query and self._begun:
+            self._follow()
         elif not query:
             self._on_blank()
         else:

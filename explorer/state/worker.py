@@ -50,6 +50,10 @@ class Worker:
         self._starting = threading.Lock()
 
     @property
+    def started(self) -> bool:
+        return self._process is not None
+
+    @property
     def memory(self) -> int:
         """Resident bytes."""
         with suppress(psutil.Error):

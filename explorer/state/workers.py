@@ -24,7 +24,9 @@ MOST_PER_VISITOR = 3
 # Items are handed over in batches, so that a fast job cannot flood the page.
 _BATCH_SECONDS = 0.2
 _POLL_SECONDS = 0.02
-# A process seldom gives memory back, so one that has grown is replaced once it has been idle.
+# A process seldom gives memory back. After a rest, one that has grown is replaced, and those past
+# the few that are kept warm are ended.
+_KEPT_WARM = 2
 _GROWN_BYTES = 350 * 10**6
 _IDLE_SECONDS = 20.0
 
@@ -74,9 +76,9 @@ class Pool:
     """
 
     def __init__(self, size: int, preload: str) -> None:
-        self._size = size
+        self._workers = [Worker(preload) for _ in range(size)]
         # Last in, first out: the warmest worker gets the next job.
-        self._idle = [Worker(preload) for _ in range(size)]
+        self._idle = list(self._workers)
         self._waiting: list[Job] = []
         # When each running job began, oldest first.
         self._running: dict[Job, float] = {}
@@ -98,11 +100,6 @@ class Pool:
             for worker in self._idle[::-1][: max(count - self.busy, 0)]:
                 worker.start()
 
-    def submit(self, work: Work, deliver: Deliver) -> Job:
-        """`run` a job that shares its owner with no other."""
-        self.run(job := Job(work, deliver))
-        return job
-
     def run(self, job: Job) -> None:
         """Do the job's work, which must pickle, in its turn. Its items end with an `Ended`."""
         with self._lock:
@@ -120,8 +117,9 @@ class Pool:
     def _next(self) -> Job | None:
         self._waiting = [job for job in self._waiting if not job.cancelled.is_set()]
         held = Counter(job.owner for job in self._running)
-        most = max(min(MOST_PER_VISITOR, self._size - 1), 1)
-        room_to_spare = sum(job.spare for job in self._running) < max(self._size // 2, 1)
+        size = len(self._workers)
+        most = max(min(MOST_PER_VISITOR, size - 1), 1)
+        room_to_spare = sum(job.spare for job in self._running) < max(size // 2, 1)
         ready = (
             j for j in self._waiting if held[j.owner] < most and (room_to_spare or not j.spare)
         )
@@ -183,7 +181,7 @@ class Pool:
             if job is self._leaving:
                 self._leaving = None
             self._idle.append(worker)
-            if worker.memory > _GROWN_BYTES:
+            if self._surplus or worker.memory > _GROWN_BYTES:
                 self._renewals[worker] = timer = threading.Timer(
                     _IDLE_SECONDS, self._renew, [worker]
                 )
@@ -193,8 +191,17 @@ class Pool:
 
     def _renew(self, worker: Worker) -> None:
         with self._lock:
-            if self._renewals.pop(worker, None):
+            if self._renewals.pop(worker, None) is None:
+                return
+            if self._surplus:
+                worker.kill()
+                self._idle.sort(key=lambda idle: idle.started)
+            elif worker.memory > _GROWN_BYTES:
                 worker.renew()
+
+    @property
+    def _surplus(self) -> bool:
+        return sum(worker.started for worker in self._workers) > _KEPT_WARM
 
 
 def _out_of_memory() -> Ended:

@@ -1,0 +1,105 @@
+"""`bucketscope serve` for a class: its options, its refusals, and its end."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from bokeh.models import ColumnDataSource, Rect, Text
+from bokeh.server.util import check_allowlist
+from bokeh.themes import Theme
+from playwright.sync_api import expect
+
+from benchmarks.classroom_visitor import Visitor
+from engine.formats.files import MAX_FILE_BYTES
+from explorer.cli.main import main
+from explorer.cli.serve import allowed_origins
+from explorer.pages.tuning import remembered_default
+from tests.explorer.servers import PATIENCE_SECONDS, serving
+from tests.explorer.tabs import Tab
+from tests.explorer.test_classroom import wait_until
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        (["--lessons", "nowhere"], "no folder nowhere"),
+        (["--memory", "1kB"], "at least 50 MB"),
+        (["--memory", "plenty"], "not a size"),
+        (["--origin", "https://class.example"], "no http://"),
+    ],
+)
+def test_a_bad_option_is_refused(option: list[str], message: str, capsys) -> None:
+    assert main(["serve", "--no-browser", *option]) == 2
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("address", "origins", "accepted"),
+    [
+        ("127.0.0.1", [], ["localhost:81"]),
+        ("127.0.0.1", ["class.example"], ["localhost:81", "class.example", "class.example:81"]),
+        ("0.0.0.0", ["class.example:81"], ["localhost:81", "class.example:81"]),
+        ("0.0.0.0", [], ["localhost:81", "class.example:81", "other.example:81"]),
+    ],
+)
+def test_origins(address: str, origins: list[str], accepted: list[str]) -> None:
+    pages = ["localhost:81", "class.example", "class.example:81", "other.example:81"]
+    allowed = allowed_origins(address, 81, origins)
+    assert [page for page in pages if check_allowlist(page, allowed)] == accepted
+
+
+@pytest.mark.parametrize("kind", [Rect, Text, ColumnDataSource])
+def test_remembered_defaults_are_bokehs_own(kind: type) -> None:
+    first, second, themed = kind(), kind(), kind()
+    Theme(json={"attrs": {kind.__name__: {"name": "themed"}}}).apply_to_model(themed)
+    for model in (first, second, themed):
+        for name in kind.properties() - {"selected", "selection_policy", "data"}:
+            assert remembered_default(kind.lookup(name), model) == getattr(model, name)
+    tags = [remembered_default(kind.lookup("tags"), model) for model in (first, second)]
+    assert tags[0] is not tags[1] and themed.name == "themed"
+
+
+def test_an_upload_past_the_limit_leaves_the_page_alive(tab: Tab, tmp_path: Path) -> None:
+    with (path := tmp_path / "huge.uai").open("wb") as stream:
+        stream.truncate(MAX_FILE_BYTES + 10**7)
+    tab.button("Settings").click()
+    tab.upload(path)
+    expect(tab.find(".model-file")).to_contain_text("Maximum file size is 100 MB")
+    tab.seek(3)
+
+
+async def _attend(url: str) -> None:
+    first, second, greedy, busy = visitors = [Visitor() for _ in range(4)]
+    queries = ("", "", "?grid=3x3&memory=200000000", "?grid=12x12&initial_rounds=1000000")
+    for visitor, query in zip(visitors, queries, strict=True):
+        await visitor.open(url + query)
+    assert "allows a run 100 MB" in greedy.status["notice"]
+    for visitor in (first, second):
+        await visitor.until(lambda visitor=visitor: not visitor.status["growing"])
+    opening = second.status["index"]
+    await first.command(seek=opening + 5)
+    await first.command(unit="move")
+    await second.command(advance=1)
+    assert (first.status["index"], first.status["unit"]) == (opening + 5, "move")
+    assert (second.status["index"], second.status["unit"]) == (opening + 1, "round")
+    assert busy.status["growing"]
+
+
+def test_visitors_keep_their_own_state_and_workers_die_with_the_server(tmp_path: Path) -> None:
+    arguments = ["explorer.cli", "serve", "--no-browser", "--memory", "100MB"]
+    with serving(arguments, tmp_path / "log") as server, ThreadPoolExecutor(1) as thread:
+        # Playwright may have an event loop running on this thread.
+        thread.submit(asyncio.run, asyncio.wait_for(_attend(server.url), PATIENCE_SECONDS)).result()
+        process = psutil.Process(server.pid)
+        assert len(workers := process.children()) > 1
+        process.kill()
+        wait_until(lambda: all(map(_ended, workers)))
+
+
+def _ended(process: psutil.Process) -> bool:
+    try:
+        return bool(process.status() == psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return True
