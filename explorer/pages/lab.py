@@ -35,7 +35,7 @@ class Lab:
         self._form = PairForm(self._studies[PAIR], partial(self.act, "run pair"))
         self._size = {"models": fields.whole("Models"), "seed": fields.whole("Seed")}
         for control in self._size.values():
-            control.param.update(sizing_mode="fixed", width=130)
+            control.param.update(sizing_mode="fixed", width=130, align="center")
         fields.fill(self._size, self.experiment.study)
         self._entries = HelpMarkup(self.act, sizing_mode="stretch_both", stylesheets=[STYLE])
         self._question, self._notice = HelpMarkup(stylesheets=[STYLE]), HelpMarkup()

@@ -48,7 +48,8 @@ class Results:
         self.parts = [table, share(1, pn.Row(*cards, sizing_mode="stretch_both"))]
 
     def show(self, experiment: Experiment) -> None:
-        self._experiment = experiment
+        if experiment is not self._experiment:
+            self._experiment, self._picked = experiment, ""
         frame = experiment.study, Look(self._shell.palette, self._shell.text_size)
         if frame != self._frame:
             self._frame, self._contents, self._due = frame, None, 0.0

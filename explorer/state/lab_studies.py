@@ -14,7 +14,8 @@ from explorer.state.request import LECTURE, Request
 from explorer.state.sources import Source, from_grid
 
 MAX_MODELS = 1000
-_OPENING_MODELS = 100
+# Three for each of the 36 cases of the largest study, the fewest that give a correlation.
+_OPENING_MODELS = 108
 
 
 def opening_studies() -> dict[str, Study]:

@@ -3,11 +3,18 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import holoviews as hv
 import numpy as np
-from bokeh.models import BasicTickFormatter, FixedTicker, HoverTool
+from bokeh.models import (
+    BasicTicker,
+    BasicTickFormatter,
+    ColumnDataSource,
+    FixedTicker,
+    HoverTool,
+    Range1d,
+)
 from bokeh.plotting import figure
 
 from engine.studies.rows import Row, describe_model
@@ -90,7 +97,7 @@ def histogram_plot(study: Study, group: Group, look: Look) -> figure:
         if places
     )
     plot = _render("histogram", [bars, *marks], axis, Axis("", "models"), (0, top))
-    plot.yaxis.ticker.min_interval = 1
+    cast(BasicTicker, plot.yaxis.ticker).min_interval = 1
     return plot
 
 
@@ -115,7 +122,8 @@ def scatter_plot(study: Study, spots: Sequence[Spot], group: Group, look: Look) 
     if x.log:
         plot.xaxis.update(ticker=FixedTicker(ticks=_LOG_TICKS), formatter=BasicTickFormatter())
     elif x is _MODEL:
-        plot.x_range.start, plot.x_range.end = _span([0, study.models - 1], 0.03)
+        start, end = _span([0, study.models - 1], 0.03)
+        plot.x_range.update(start=start, end=end)
     return plot
 
 
@@ -123,7 +131,8 @@ def _render(
     name: str, layers: list[hv.Element], x: Axis, y: Axis, span: tuple[float, float]
 ) -> figure:
     plot = render(name, layers, x.label, textwrap.fill(y.label, _LABEL_LETTERS), span, x is _MODEL)
-    plot.name, plot.ygrid.ticker = f"lab {name}", plot.yaxis.ticker
+    plot.name = f"lab {name}"
+    plot.ygrid.update(ticker=plot.yaxis.ticker)
     return plot
 
 
@@ -140,7 +149,7 @@ def _span(values: Sequence[float], margin: float) -> tuple[float, float]:
 
 def spot_at(plot: figure, spots: Sequence[Spot], x: float, y: float, log: bool) -> Spot | None:
     """The spot under a click at (x, y), if there is one."""
-    corners = [(plot.x_range.start, plot.y_range.start), (plot.x_range.end, plot.y_range.end)]
+    corners = zip(*((each.start, each.end) for each in _ranges(plot)), strict=True)
     points = np.array([*corners, (x, y), *(spot[:2] for spot in spots)], float)
     if log:
         points[:, 0] = np.log(points[:, 0])
@@ -155,8 +164,16 @@ def refill(shown: figure, fresh: figure) -> bool:
     """
     if len(shown.renderers) != len(fresh.renderers):
         return False
-    for old, new in zip(shown.renderers, fresh.renderers, strict=True):
-        old.data_source.data = dict(new.data_source.data)
-    for old, new in ((shown.x_range, fresh.x_range), (shown.y_range, fresh.y_range)):
+    for source, filled in zip(_sources(shown), _sources(fresh), strict=True):
+        source.data = dict(filled.data)
+    for old, new in zip(_ranges(shown), _ranges(fresh), strict=True):
         old.update(start=new.start, end=new.end)
     return True
+
+
+def _sources(plot: figure) -> list[ColumnDataSource]:
+    return [cast(Any, renderer).data_source for renderer in plot.renderers]
+
+
+def _ranges(plot: figure) -> list[Range1d]:
+    return cast(list[Range1d], [plot.x_range, plot.y_range])

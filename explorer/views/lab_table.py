@@ -110,6 +110,8 @@ def _notes(study: Study, groups: Mapping[str, Group], arms: bool) -> str:
     notes = ["A win is a model on which the first run is tighter. p is from a paired t-test."]
     if study.correlates:
         notes.append("r relates the scatter plot's axes, among like models.")
+    if any((r := group.figures.correlation) and r.r is None for group in groups.values()):
+        notes.append("A missing r needs more models.")
     if any(group.figures.difference.infinite for group in groups.values()):
         notes.append("Infinite advantages count as wins or losses, but are in no mean or plot.")
     if arms:

@@ -59,9 +59,9 @@ def test_a_study_is_run_opened_in_compare_cancelled_and_downloaded(tab: Tab) -> 
     expect(tab.find(".contenders td.name")).to_have_text(["Ami", "Brandom"])
     tab.shows(".contenders td.lower", [row.values["first_lower"], row.values["second_lower"]])
 
-    # The plug-in fails on every model, and each of them gets its turn all the same.
     tab.page.get_by_role("tab", name="Lab").click()
     expect(status).to_have_text("Finished 8 of 8 models")
+    # The plug-in fails on every model, and each of them gets its turn all the same.
     tab.button("Settings").click()
     tab.choose("Strategy", "fragile")
     tab.button("Run your own pair").click()
