@@ -7,6 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+class OutOfTime(Exception):
+    """Ends work whose clock has run out. Whoever set the clock catches it."""
+
+
 class Clock:
     """Runs out after `seconds`, or as soon as `stop` is set."""
 
@@ -25,6 +29,10 @@ class Clock:
     @property
     def left(self) -> float:
         return 0.0 if self.stopped else max(0.0, self._seconds - self.elapsed)
+
+    def check(self) -> None:
+        if not self.left:
+            raise OutOfTime
 
     @contextmanager
     def excused(self) -> Iterator[None]:

@@ -53,8 +53,9 @@ class Bound:
         self.masked = masked
         floats = {name: np.zeros(0) for name in _POOL_OF}
         self.numbers = Numbers(**floats, masks=np.zeros(0, np.bool_), scratch=np.zeros(SCRATCH))
-        # The largest finite magnitude that any table has held.
-        self.table_scale = 0.0
+        # The largest finite magnitude that any table has held, and the sum of those that each
+        # addition to a table was rounded at.
+        self.table_scale = self.table_wear = 0.0
         self.focus: Focus | None = None
         self._value: float | None = None
         self._has_beliefs = False
@@ -93,9 +94,11 @@ class Bound:
         """Take the result of a forward pass over the current numbers, and return `value`."""
         value = total + self.constant
         if math.isfinite(value):
-            operations = self.layout.link_count + 4 * len(self.layout.places)
+            operations = self.layout.link_count + 4 * len(self.layout.places) + 2
             scale += self.table_scale + abs(self.constant)
-            value += self.side.sign * sys.float_info.epsilon * operations * scale
+            value += (
+                self.side.sign * sys.float_info.epsilon * (operations * scale + self.table_wear)
+            )
         self._value, self._has_beliefs = value, False
         return value
 

@@ -14,9 +14,8 @@ import numpy as np
 from engine.bounds.kernels import single
 from engine.bounds.kernels.records import LINK, REGION, Rows
 from engine.bounds.kernels.tables import SCRATCH
-from engine.bounds.kernels.vectors import largest_magnitude
 from engine.bounds.maps import Maps
-from engine.clock import Clock
+from engine.clock import Clock, OutOfTime
 from engine.errors import LimitError
 from engine.model.model import Floats, Model, Scope
 from engine.sizes import DEFAULT_MEMORY, format_size
@@ -50,16 +49,14 @@ def exact(
 ) -> Exact:
     """Eliminate every variable exactly. If that needs more than `memory` bytes, refuse first.
 
-    Raises TimeoutError as soon as it is plain that `clock` will run out.
+    Raises OutOfTime as soon as it is plain that `clock` will run out.
     """
     if not isinstance(order, Order):
         order = make_order(model, order)
     needed = _check_memory(model, order, memory, marginals)
     buckets = _Buckets(model, order)
     ln_z = math.fsum([model.constant, *buckets.forward(marginals, clock or Clock())])
-    operations = len(model.factors) + 4 * len(order.variables)
-    scale = buckets.scale + abs(model.constant) if math.isfinite(ln_z) else 0.0
-    rounding = sys.float_info.epsilon * operations * scale
+    rounding = _rounding(model, ln_z) if math.isfinite(ln_z) else 0.0
     if not marginals or ln_z == -math.inf:
         return Exact(ln_z, order, needed, rounding)
     found = {scope[0]: buckets.sum_to(scope, scope[:1]) for scope in buckets.backward()}
@@ -84,6 +81,17 @@ def all_marginals(model: Model, free: Mapping[int, Floats]) -> tuple[Floats, ...
         free[v] if v in free else (np.arange(states) == model.evidence.get(v, 0)).astype(float)
         for v, states in enumerate(model.domains)
     )
+
+
+def _rounding(model: Model, ln_z: float) -> float:
+    """An assignment's terms are rounded in proportion to their magnitudes.
+
+    Those sum to twice the positive ones less the total, so very low entries add nothing.
+    """
+    highest = (float(factor.table.max(initial=0.0)) for factor in model.conditioned if factor.scope)
+    states = (math.log(model.domains[v]) for v in model.free)
+    scale = 2 * (sum(highest) + sum(states) + abs(model.constant)) + abs(ln_z)
+    return sys.float_info.epsilon * (len(model.factors) + 4 * len(model.free) + 2) * scale
 
 
 def _check_memory(model: Model, order: Order, memory: int, marginals: bool) -> int:
@@ -125,10 +133,6 @@ class _Buckets:
             if scope := tuple(sorted(factor.scope, key=rank)):
                 table = factor.table.transpose([factor.scope.index(v) for v in scope])
                 self._factors[scope[0]].append((scope, table.flatten()))
-        # No finite entry of any table or message is larger than this.
-        self.scale = sum(math.log(model.domains[v]) for v in order.variables) + sum(
-            largest_magnitude(table) for found in self._factors.values() for _, table in found
-        )
         self._entries = order.entries
         # By the bucket that receives them, then by the one that sent them.
         self._messages: dict[int, dict[int, Floats]] = {v: {} for v in order.variables}
@@ -144,7 +148,7 @@ class _Buckets:
             done += self._size(scope)
             measured = done > _ENTRIES_TO_MEASURE
             if not clock.left or (measured and own.elapsed * (self._entries / done - 1) > own.left):
-                raise TimeoutError
+                raise OutOfTime
             if not keep:
                 self._messages[v].clear()
             if scope[1:]:

@@ -29,6 +29,7 @@ class Decomposition(Tightener):
 
     summary = "The thesis's method: block gradient steps on the decomposition bound. Slow and safe."
     monotone = True
+    footprint = 4
 
     def __init__(self, bound: Bound) -> None:
         super().__init__(bound)
@@ -86,7 +87,7 @@ class _Chains:
         self._parents[rows] = rows[[link.parent or 0 for link in links]]
         self._base = bound.numbers.parameters.copy()
         pairs = [pair for v in graph.order for pair in self._share(bound, v, hosts)]
-        self._sources, self._targets = np.array(pairs, np.int64).reshape(-1, 2).T
+        self._sources, self._targets = np.hstack([np.zeros((2, 0), np.int64), *pairs])
 
     def tighten(self) -> None:
         own = self.own
@@ -98,7 +99,7 @@ class _Chains:
         values = self.own.numbers.parameters[self._sources]
         return self._base + np.bincount(self._targets, values, len(self._base))
 
-    def _share(self, bound: Bound, v: int, hosts: list[Region]) -> list[tuple[int, int]]:
+    def _share(self, bound: Bound, v: int, hosts: list[Region]) -> list[np.ndarray]:
         """Deal the weights of bucket `v` out to its links. Returns (source, target) offsets."""
         mine, theirs = self.own.layout.parameters[v], bound.layout.parameters[v]
         slots = np.array([theirs.regions.index(hosts[link].id) for link in mine.regions])
@@ -111,16 +112,15 @@ class _Chains:
         if len(theirs.regions) == 1:
             return []
         self._base[theirs.span][: len(theirs.regions)] = 0.0
-        pairs = []
-        for k, slot in enumerate(slots.tolist()):
-            pairs.append((mine.span.start + k, theirs.span.start + slot))
-            source, target = mine.shifts[k].span, theirs.shifts[slot].span
-            run = (target.stop - target.start) // (source.stop - source.start)
-            pairs += [
-                (source.start + i // run, target.start + i)
-                for i in range(target.stop - target.start)
-            ]
+        pairs = [np.array([mine.span.start + np.arange(len(slots)), theirs.span.start + slots])]
+        for source, slot in zip(mine.shifts, slots.tolist(), strict=True):
+            sources, targets = _offsets(source.span), _offsets(theirs.shifts[slot].span)
+            pairs.append(np.array([sources.repeat(len(targets) // len(sources)), targets]))
         return pairs
+
+
+def _offsets(span: slice) -> np.ndarray:
+    return np.arange(span.start, span.stop)
 
 
 def _finite_table(bound: Bound, region: Region) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""What the bounds' arrays cost in bytes, known from scopes before any of them is allocated."""
+"""What the bounds' arrays cost in bytes, known from scopes before any of them is allocated.
+
+`footprint` is 1 for one side with an ordinary tightener.
+"""
 
 from engine.bounds.gradient import VECTORS
 from engine.bounds.layout import Layout, reshaped_buckets
@@ -12,12 +15,12 @@ _PER_PARAMETER = 2 + VECTORS
 BYTES_PER_ENTRY = 8 * _PER_TABLE_ENTRY + 4 * _PER_MESSAGE_ENTRY
 
 
-def memory_now(layout: Layout, sides: int) -> int:
+def memory_now(layout: Layout, footprint: int) -> int:
     pools = layout.pools
-    return _bytes(sides, pools["tables"].end, pools["messages"].end, pools["parameters"].end)
+    return _bytes(footprint, pools["tables"].end, pools["messages"].end, pools["parameters"].end)
 
 
-def memory_after(layout: Layout, sides: int, change: Change) -> int:
+def memory_after(layout: Layout, footprint: int, change: Change) -> int:
     """An upper limit on `memory_now` after `change`: it counts on no freed range being reused."""
     graph, gone = layout.graph, {region.id for region in change.removed}
     scopes = {
@@ -32,9 +35,9 @@ def memory_after(layout: Layout, sides: int, change: Change) -> int:
     for held in scopes.values():
         shifts = (len(o.members) * graph.size(o.scope) for o in layout.overlaps(held))
         parameters += len(held) + sum(shifts)
-    return memory_now(layout, sides) + _bytes(sides, tables, messages, parameters)
+    return memory_now(layout, footprint) + _bytes(footprint, tables, messages, parameters)
 
 
-def _bytes(sides: int, tables: int, messages: int, parameters: int) -> int:
+def _bytes(footprint: int, tables: int, messages: int, parameters: int) -> int:
     floats = _PER_TABLE_ENTRY * tables + _PER_MESSAGE_ENTRY * messages + _PER_PARAMETER * parameters
-    return 8 * sides * floats
+    return 8 * footprint * floats

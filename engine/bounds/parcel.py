@@ -28,10 +28,11 @@ class Parcel:
         layout = self._layout
         targets = spans(layout.places[region].table for region in self._regions)
         for bound, values in zip(bounds, contents, strict=True):
-            scale = gifts.unwrap(
+            scale, wear = gifts.unwrap(
                 bound.numbers.tables, targets, self.links, layout.maps.array, values
             )
             bound.table_scale = max(bound.table_scale, scale)
+            bound.table_wear += wear
 
 
 def spans(slices: Iterable[slice]) -> Rows:

@@ -19,6 +19,8 @@ class Tightener(ABC):
     monotone: ClassVar[bool]
     # Whether it has rounds at all. If not, moves leave the tables as plain sums of factors.
     iterates: ClassVar[bool] = True
+    # How many times a bound's own memory the bound and this tightener take together.
+    footprint: ClassVar[int] = 1
 
     def __init__(self, bound: Bound) -> None:
         self.bound = bound

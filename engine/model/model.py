@@ -1,5 +1,6 @@
 """A discrete graphical model: Z = Σ_x exp(Σ_f θ_f(x)), over the x that agree with the evidence."""
 
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -99,7 +100,7 @@ class Model:
     @cached_property
     def constant(self) -> float:
         """The sum of the conditioned factors that have no variable left."""
-        return sum((float(f.table) for f in self.conditioned if not f.scope), 0.0)
+        return math.fsum(float(f.table) for f in self.conditioned if not f.scope)
 
     @cached_property
     def has_zeros(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.bounds.side import Side
-from engine.clock import Clock
+from engine.clock import Clock, OutOfTime
 from engine.collector import collector_paused
 from engine.model.model import Model
 from engine.run.convergence import RULES, Convergence
@@ -45,7 +45,7 @@ class Driver:
         self.state = State(
             model, settings, Origin(self._order.variables, change, self._verdict.assignment)
         )
-        self._selector = Selector(model, settings, self.state)
+        self._selector = Selector(model, settings, self.state, clock)
         graph = self.state.graph
         split = (v for v in graph.order if len(graph.bucket(v)) > 1)
         self._bucket = next(split, graph.order[0] if graph.order else None)
@@ -56,10 +56,15 @@ class Driver:
 
     def steps(self) -> Iterator[Step]:
         timed_out = False
-        for step in self._algorithm():
-            yield step
-            if step.best_upper == -math.inf or (timed_out := not self._clock.left):
-                break
+        try:
+            for step in self._algorithm():
+                yield step
+                if step.best_upper == -math.inf:
+                    break
+                self._clock.check()
+        except OutOfTime:
+            timed_out = True
+            yield from self._last_phase()
         zero = self._best_upper == -math.inf
         why = (self._verdict.why_zero or explain_zero(self._model)) if zero else None
         yield self._step(Kind.END, timed_out=timed_out, why_zero=why)
@@ -93,12 +98,17 @@ class Driver:
             state.apply(found.change)
             yield self._step(Kind.MOVE, change=found.change, **shown)
             yield from self._tighten(settings.move_rounds)
-        self._phase, self._bucket = Phase.FINAL, last_moved
-        state.aim()
-        if settings.start == "upper" and Side.LOWER in settings.sides:
-            state.join()
-            yield self._step(Kind.JOIN)
+        self._bucket = last_moved
+        yield from self._last_phase()
         yield from self._tighten(settings.final_rounds)
+
+    def _last_phase(self) -> Iterator[Step]:
+        """A lower bound that waits for the last move starts here, also if time ran out."""
+        self._phase = Phase.FINAL
+        self.state.aim()
+        if Side.LOWER in self.settings.sides and Side.LOWER not in self.state.bounds:
+            self.state.join()
+            yield self._step(Kind.JOIN)
 
     def _selections(self) -> Iterator[Selection]:
         """The schedule's, with the user's moves in their places."""
@@ -119,6 +129,8 @@ class Driver:
             return
         watch = Convergence(rule, state.value(Side.LOWER), state.value(Side.UPPER))
         for number in range(1, 1 + (rule.most if rounds is None else rounds)):
+            if self._rounds == self.settings.most_rounds:
+                return
             state.round()
             self._rounds += 1
             yield self._step(Kind.ROUND, round=number)

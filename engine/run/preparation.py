@@ -20,7 +20,7 @@ FEASIBILITY_SECONDS = 10.0
 
 def check_reach(model: Model, settings: Settings, order: Order) -> None:
     """Refuse an i-bound that the default memory cannot hold, unless the user set a budget."""
-    ibound, cost = settings.ibound, BYTES_PER_ENTRY * len(settings.sides)
+    ibound, cost = settings.ibound, BYTES_PER_ENTRY * settings.footprint
     if ibound is None or settings.memory is not None or settings.most_entries is not None:
         return
     room, states = DEFAULT_MEMORY // cost, max(model.domains, default=1)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine.bounds.side import Side
+from engine.clock import Clock, OutOfTime
 from engine.collector import collector_paused
 from engine.errors import InputError, LimitError, StrategyError
 from engine.model.model import Model
@@ -42,7 +43,10 @@ class Selection(NamedTuple):
 class Selector:
     """Asks the strategy about the current state. It changes nothing."""
 
-    def __init__(self, model: Model, settings: Settings, state: State) -> None:
+    def __init__(
+        self, model: Model, settings: Settings, state: State, clock: Clock | None = None
+    ) -> None:
+        self._clock = clock or Clock()
         self.settings, self.state, self._model = settings, state, model
         self._built_in = is_built_in(settings.strategy)
         kind = STRATEGIES[settings.strategy]
@@ -73,6 +77,7 @@ class Selector:
                 offered = [(b, checked(context.graph, move)) for b, move in offered]
             scores = strategy.scores(context, [move for _, move in offered]) if offered else ()
             for (bucket, move), score in zip(offered, map(float, scores), strict=True):
+                self._clock.check()
                 if not math.isfinite(score):
                     raise ValueError(f"a score must be a finite number, not {score}")
                 ranked[bucket].append(Candidate(move, score, self._obstacle(context, move, score)))
@@ -150,7 +155,7 @@ class Selector:
         try:
             yield
         except Exception as error:
-            if self._built_in:
+            if self._built_in or isinstance(error, OutOfTime):
                 raise
             failure = f"Strategy {self.settings.strategy!r} failed {where}"
             raise StrategyError(f"{failure}. {describe(error)}") from error

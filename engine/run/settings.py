@@ -1,6 +1,7 @@
 """What a run is asked to do."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -15,6 +16,7 @@ from engine.structure.orders import ORDERS
 from engine.structure.overlaps import SHIFTS
 
 MAX_ROUNDS = 1_000_000
+MAX_SECONDS = 10**9
 
 SIDES: Registry[tuple[Side, ...]] = Registry(
     "side", {"both": (Side.LOWER, Side.UPPER), "lower": (Side.LOWER,), "upper": (Side.UPPER,)}
@@ -76,6 +78,7 @@ class Settings:
     - `beliefs`: the side whose beliefs the strategy sees, unless it has a side of its own.
     - `memory`, in bytes, `most_entries` and `most_moves`: budgets, at which the moves stop. With
       neither of the first two, an i-bound that needs more than the default memory is refused.
+    - `most_rounds`: a budget of rounds in all, past which T, U and V are cut.
     - `batch`: the share of buckets that move at once under the schedule `batches`.
     - `start`, `zeros`: how the lower bound starts, and how it meets zeros. Both may need an
       `assignment` of all the variables, which is searched for if none is given.
@@ -107,34 +110,48 @@ class Settings:
     clamp: tuple[tuple[int, int], ...] = ()
     moves: tuple[tuple[int, Move], ...] = ()
     reach: str = "by-size"
+    most_rounds: int | None = None
 
     def __post_init__(self) -> None:
         for field, names in CHOICES.items():
-            names[getattr(self, field)]
+            names[str(getattr(self, field))]
         if isinstance(self.order, str):
             ORDERS[self.order]
-        for field in ("order", "assignment", "clamp", "moves"):
-            if not isinstance(value := getattr(self, field), str | None):
-                object.__setattr__(self, field, tuple(value))
-        _check_whole("The i-bound", self.ibound, 1)
+        else:
+            self._freeze("order", Integral, "a name or a list of variables")
+        if self.assignment is not None:
+            self._freeze("assignment", Integral, "a list of states")
+        if isinstance(self.clamp, Mapping):
+            object.__setattr__(self, "clamp", self.clamp.items())
+        self._freeze("clamp", tuple, "(variable, state) pairs")
+        self._freeze("moves", tuple, "(number, move) pairs")
         _check_whole("The seed", self.seed, 0)
-        _check_whole("The memory limit, in bytes,", self.memory, 1)
-        _check_whole("The budget of table entries", self.most_entries, 1)
-        _check_whole("The budget of moves", self.most_moves, 0)
-        for rounds in (self.initial_rounds, self.move_rounds, self.final_rounds):
-            _check_whole("A number of rounds", rounds, 0, MAX_ROUNDS)
-        if self.time is not None and not 0 < self.time < math.inf:
-            raise InputError(f"The time limit must be a positive number, not {self.time}.")
-        if not 0 < self.batch <= 1:
-            raise InputError(
-                f"The share of buckets in a batch must be in (0, 1], not {self.batch}."
-            )
+        for what, value, least, most in (
+            ("The i-bound", self.ibound, 1, math.inf),
+            ("The memory limit, in bytes,", self.memory, 1, math.inf),
+            ("The budget of table entries", self.most_entries, 1, math.inf),
+            ("The budget of moves", self.most_moves, 0, math.inf),
+            ("The budget of rounds", self.most_rounds, 0, math.inf),
+            ("A number of rounds", self.initial_rounds, 0, MAX_ROUNDS),
+            ("A number of rounds", self.move_rounds, 0, MAX_ROUNDS),
+            ("A number of rounds", self.final_rounds, 0, MAX_ROUNDS),
+        ):
+            if value is not None:
+                _check_whole(what, value, least, most)
+        if self.time is not None:
+            _check_positive("The time limit, in seconds,", self.time, MAX_SECONDS)
+        _check_positive("The share of buckets in a batch", self.batch, 1)
         if self.clamp and self.side != "lower":
             raise InputError("Clamping gives only a lower bound, so it needs the side 'lower'.")
 
     @property
     def sides(self) -> tuple[Side, ...]:
         return SIDES[self.side]
+
+    @property
+    def footprint(self) -> int:
+        """The run's memory, in that of one side with an ordinary tightener."""
+        return len(self.sides) * TIGHTENERS[self.tightener].footprint
 
     @property
     def memory_limit(self) -> int:
@@ -149,8 +166,20 @@ class Settings:
             raise InputError(f"{model.names[min(observed)]} is observed, so it cannot be clamped.")
         return model.observe(clamp)
 
+    def _freeze(self, field: str, kind: type, described: str) -> None:
+        value = getattr(self, field)
+        items = tuple(value) if isinstance(value, Iterable) else (None,)
+        if not all(isinstance(item, kind) for item in items):
+            raise InputError(f"The setting {field!r} takes {described}.")
+        object.__setattr__(self, field, items)
 
-def _check_whole(what: str, value: int | None, least: int, most: float = math.inf) -> None:
-    if value is not None and not (isinstance(value, Integral) and least <= value <= most):
+
+def _check_positive(what: str, value: float, most: int) -> None:
+    if not (isinstance(value, int | float) and 0 < value <= most):
+        raise InputError(f"{what} must be above 0 and at most {most:,}, not {value!r}.")
+
+
+def _check_whole(what: str, value: int, least: int, most: float = math.inf) -> None:
+    if not (isinstance(value, Integral) and least <= value <= most):
         span = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"
         raise InputError(f"{what} must be a whole number {span}, not {value!r}.")

@@ -79,7 +79,7 @@ class State:
 
     @property
     def memory(self) -> int:
-        return memory_now(self.layout, len(self._settings.sides))
+        return memory_now(self.layout, self._settings.footprint)
 
     @property
     def can_tighten(self) -> bool:
@@ -88,7 +88,7 @@ class State:
         return split and TIGHTENERS[self._settings.tightener].iterates
 
     def memory_after(self, change: Change) -> int:
-        return memory_after(self.layout, len(self._settings.sides), change)
+        return memory_after(self.layout, self._settings.footprint, change)
 
     def value(self, side: Side) -> float:
         """The bound on `side`; the trivial one if that side is not at work."""

@@ -143,7 +143,7 @@ class CheckedGraph:
                 if pairs > MAX_PAIRS:
                     raise LimitError(f"A bucket of {len(held):,} regions is too large to replay.")
                 self._effort.spend(min(pairs, len(held) ** 2 // 2), pairs)
-        needed = memory_after(self._layout, len(self._settings.sides), change)
+        needed = memory_after(self._layout, self._settings.footprint, change)
         if needed > self._memory:
             raise LimitError(
                 f"Its replay needs at least {format_size(needed)}, past the memory limit of "

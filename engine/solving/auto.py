@@ -8,6 +8,7 @@
 6. The rest of the upper bound's run.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from typing import Any
 from engine.bounds.bound import Bound
 from engine.bounds.exact import exact, exact_memory
 from engine.bounds.side import Side
-from engine.clock import Clock
+from engine.clock import Clock, OutOfTime
 from engine.errors import InputError, LimitError
 from engine.model.model import Model
 from engine.run.driver import Driver
@@ -33,7 +34,18 @@ from engine.structure.orders import Order
 DEFAULT_TIME = 10.0
 # The settings that `auto` chooses itself. The others pass on to its runs.
 _CHOSEN = frozenset(
-    ("beliefs", "schedule", "batch", "reach", "most_moves", "start", "assignment", "clamp", "moves")
+    (
+        "beliefs",
+        "schedule",
+        "batch",
+        "reach",
+        "most_moves",
+        "most_rounds",
+        "start",
+        "assignment",
+        "clamp",
+        "moves",
+    )
 )
 # Entries per second that exact elimination manages, at best and at worst.
 _EXACT_FAST, _EXACT_SLOW = 6e8, 2e7
@@ -53,23 +65,27 @@ class Auto:
         self._sizing = Sizing(model, self._limits, clock)
 
     def run(self) -> None:
-        model, clock, limits = self._model, self._clock, self._limits
-        order = self._sizing.first_order
-        if self._try_exact(order, min(clock.left / 4, 0.25) * _EXACT_SLOW):
+        sizing, clock = self._sizing, self._clock
+        if self._try_exact(sizing.first_order, min(clock.left / 4, 0.25) * _EXACT_SLOW):
+            with suppress(LimitError):
+                if self._tally.lacks_marginals:
+                    self._quick(sizing.first_order)
             return
         try:
-            check_reach(model, limits, order)
+            check_reach(self._model, self._limits, sizing.first_order)
         except LimitError:
-            if not self._sizing.exact_fits(self._sizing.narrowest_order):
+            if not sizing.exact_fits(sizing.narrowest_order):
                 raise
-        with clock.excused():
-            rehearsed = Settings(strategy="recombine", tightener=limits.tightener)
-            load_kernels(replace(rehearsed, start="assignment"), model.has_zeros)
-        assignment = self._quick(order)
-        if self._done or self._try_exact(self._sizing.narrowest_order, clock.left * _EXACT_FAST):
+        try:
+            assignment = self._quick(sizing.first_order)
+        except LimitError:  # Exact elimination can take less memory than any join graph.
+            if self._try_exact(sizing.narrowest_order, math.inf):
+                return
+            raise
+        if self._done or self._try_exact(sizing.narrowest_order, clock.left * _EXACT_FAST):
             return
         with suppress(LimitError):  # Half the memory may hold no join graph at all.
-            self._careful(*self._sizing.careful(), assignment)
+            self._careful(*sizing.careful(), assignment)
 
     @property
     def _done(self) -> bool:
@@ -93,15 +109,18 @@ class Auto:
             load_exact_kernels(marginals)
         try:
             found = exact(model, order, memory, marginals, None if marginals else self._clock)
-        except TimeoutError:
+        except OutOfTime:
             return False
-        tree = Settings(max(order.width, 1), "scope-one-pass", order=order.variables, memory=memory)
+        tree = Settings(max(order.width, 1), "scope-one-pass", order=order.variables)
         self._tally.take_exact(found, replace(tree, initial_rounds=0, move_rounds=0))
         return True
 
     def _quick(self, order: Order) -> tuple[int, ...] | None:
         """It goes on to the end of the time if too little would be left to do better."""
         clock = self._clock
+        with clock.excused():
+            rehearsed = Settings(strategy="recombine", tightener=self._limits.tightener)
+            load_kernels(replace(rehearsed, start="assignment"), self._model.has_zeros)
         # Merging by pairs takes a batch per region of a bucket.
         dense = len(self._model.factors) > _DENSE * len(self._model.free)
         settings = self._settings(

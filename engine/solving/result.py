@@ -34,7 +34,8 @@ class Result:
 
     `exact` says that exact elimination gave the bounds, which then differ only by an allowance for
     rounding. `marginals[v]` estimates p(x_v | evidence) from beliefs, with no guarantee, unless
-    `marginals_exact`. They are None if Z = 0, and `why_zero` then gives the reason.
+    `marginals_exact`. They are None if Z = 0, for which `why_zero` gives the reason, and if no
+    finite bound had beliefs to give.
     """
 
     lower: float

@@ -7,7 +7,7 @@ from engine.bounds.exact import exact_memory
 from engine.clock import Clock
 from engine.model.model import Model
 from engine.run.settings import Settings
-from engine.structure.orders import Order, make_order
+from engine.structure.orders import Order, make_order, restarts
 from engine.structure.reach import largest_ibound
 
 _SMALL_IBOUND = 4
@@ -17,8 +17,8 @@ _QUICK_RATE, _QUICK_STRETCH = 7e4, 3e5
 _CAREFUL_RATE, _CAREFUL_STRETCH = 2e4, 1.5e6
 # With fewer seconds than this, the quick run is likely the only one, and takes a larger i-bound.
 _SHORT_TIME = 1.5
-# The search for the narrowest order costs up to thirty min-fill orders. It needs time for more.
-_ORDERS_TO_SPARE = 100
+# The share of the time left that the search for the narrowest order may take.
+_ORDERING_SHARE = 0.4
 
 
 class Sizing:
@@ -33,7 +33,8 @@ class Sizing:
 
     @cached_property
     def narrowest_order(self) -> Order:
-        if self._may_choose and _ORDERS_TO_SPARE * self._ordering_seconds < self._clock.left:
+        seconds = (3 + restarts(self._model)) * self._ordering_seconds
+        if self._may_choose and seconds < _ORDERING_SHARE * self._clock.left:
             return make_order(self._model)
         return self.first_order
 

@@ -2,9 +2,11 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 from engine.clock import Clock
+from engine.errors import InputError
 from engine.model.model import Model
 from engine.run.driver import Driver, run_steps
 from engine.run.settings import Settings
@@ -33,7 +35,7 @@ def solve(
     `auto` has 10 s and no i-bound unless told otherwise, and always keeps the steps of the runs
     behind its bounds. Once `stop` is set, the best so far is returned.
     """
-    settings = Settings(strategy=strategy, **given)
+    settings = _settings(given | {"strategy": strategy})
     tally = Tally(model, settings.sides, on_progress)
     if strategy == AUTO:
         clock = Clock(_WORKING_SHARE * (settings.time or DEFAULT_TIME), stop)
@@ -50,7 +52,14 @@ def solve(
 
 def record(model: Model, **given: Any) -> Trace:
     """Make one run, and keep every step. The keywords are the fields of `Settings`."""
-    settings = Settings(**given)
+    settings = _settings(given)
     if settings.time is not None:
         load_kernels(settings, model.has_zeros)
     return Trace(model, settings, run_steps(model, settings))
+
+
+def _settings(given: dict[str, Any]) -> Settings:
+    known = [field.name for field in fields(Settings)]
+    if unknown := given.keys() - set(known):
+        raise InputError(f"There is no setting {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    return Settings(**given)

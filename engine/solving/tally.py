@@ -10,7 +10,7 @@ from engine.clock import Clock
 from engine.model.model import Floats, Model
 from engine.run.driver import Driver
 from engine.run.settings import Settings
-from engine.run.steps import Kind, Phase, Step
+from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
 from engine.search.feasible import explain_zero
 from engine.solving.result import Progress, Result, Source
@@ -45,6 +45,10 @@ class Tally:
         lower, upper = self.values[Side.LOWER], self.values[Side.UPPER]
         return upper - lower if upper > lower else 0.0
 
+    @property
+    def lacks_marginals(self) -> bool:
+        return self._marginals is None and self.values[Side.UPPER] > -math.inf
+
     def follow(self, name: str, driver: Driver, keep: bool) -> Iterator[Step]:
         """The driver's steps, each noted as it passes. The caller may stop at any of them."""
         run = _Run(name, driver.settings, keep)
@@ -74,7 +78,9 @@ class Tally:
 
     def take_exact(self, found: Exact, settings: Settings) -> None:
         """`settings` are those of a run that ends in the same junction tree."""
-        self._exact, self._marginals = found, found.marginals or self._marginals
+        self._exact = found
+        if found.marginals is not None:
+            self._marginals = found.marginals
         order = found.order
         widest = order.width + bool(order.variables)
         run = _Run(
@@ -125,7 +131,6 @@ class Tally:
             steps = [*steps, steps[-1].cut_short()]
         if steps[-1].timed_out:
             # Counts stand in for the time, so that the settings repeat the run on any machine.
-            final = sum(s.kind is Kind.ROUND and s.phase is Phase.FINAL for s in steps)
             moves = sum(s.kind is Kind.MOVE for s in steps)
-            settings = replace(settings, time=None, most_moves=moves, final_rounds=final)
+            settings = replace(settings, time=None, most_moves=moves, most_rounds=steps[-1].rounds)
         return Source(run.name, settings, Trace(self._model, settings, steps))

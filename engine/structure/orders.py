@@ -142,6 +142,11 @@ def centre_first(model: Model) -> list[int]:
     return list(reached)
 
 
+def restarts(model: Model) -> int:
+    """The most greedy orders with random ties that `cheapest` tries."""
+    return min(_MAX_RESTARTS, _RESTART_VARIABLES // max(len(model.free), 1))
+
+
 def cheapest(model: Model, ibound: int | None = None) -> list[int]:
     """The best of several orders: least `excess`, then smallest largest table, then fewest entries.
 
@@ -155,9 +160,13 @@ def cheapest(model: Model, ibound: int | None = None) -> list[int]:
     if grid := model.grid:
         tried.append(sorted(model.free, key=lambda v: grid.cells[v][::-1]))
     orders = [_measure(model, "", variables) for variables in tried]
-    for restart in range(min(_MAX_RESTARTS, _RESTART_VARIABLES // max(len(model.free), 1))):
+    for restart in range(restarts(model)):
         # Restarts gain a few variables of width: worth it only where they decide what is feasible.
-        if not _CHEAP_ENTRIES < min(order.entries for order in orders) < 2**50:
+        if (
+            not _CHEAP_ENTRIES
+            < min(order.entries for order in orders)
+            < 2 ** (50 if ibound else 38)
+        ):
             break
         weighted = mixed and restart % 2 == 0
         orders.append(_measure(model, "", _greedy(model, fill, weighted, restart + 1)))

@@ -33,12 +33,18 @@ def marginal_lines(model: Model, marginals: Sequence[Floats] | None) -> list[str
     ]
 
 
-def write(arguments: argparse.Namespace, ln_z: float, marginals: Sequence[Floats] | None) -> None:
+def write(
+    arguments: argparse.Namespace,
+    ln_z: float,
+    marginals: Sequence[Floats] | None,
+    lack: str = "Z = 0",
+) -> None:
+    """`lack` is the reason, if `marginals` is None."""
     contents: dict[PathLike, str] = {}
     if arguments.pr is not None:
         contents[arguments.pr] = format_pr(ln_z)
     if arguments.mar is not None:
         if marginals is None:
-            raise InputError(f"Cannot write {arguments.mar}: Z = 0, so there are no marginals.")
+            raise InputError(f"Cannot write {arguments.mar}: {lack}, so there are no marginals.")
         contents[arguments.mar] = format_mar(marginals)
     write_together(contents)

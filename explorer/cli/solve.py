@@ -90,15 +90,18 @@ def run(arguments: argparse.Namespace) -> None:
     lines = _sentences(result)
     if arguments.marginals:
         record |= answers.marginal_fields(loaded.model, result.marginals)
-        if result.marginals:
+        if result.marginals is None:
+            lines.append("There are no marginals.")
+        else:
             lines.append("Marginals:" if result.marginals_exact else "Marginals, as estimates:")
             lines += answers.marginal_lines(loaded.model, result.marginals)
-    answers.write(arguments, result.estimate, result.marginals)
     if (arguments.pr or arguments.mar) and not result.marginals_exact:
         lines.append("The result files hold estimates. For Z that is the middle of the interval.")
     output.report(loaded, arguments.json, record, lines)
     if arguments.save is not None:
         _save(arguments, loaded.model, result)
+    lack = "Z = 0" if result.why_zero else "no finite bound had beliefs"
+    answers.write(arguments, result.estimate, result.marginals, lack)
     if result.interrupted:
         raise KeyboardInterrupt
 

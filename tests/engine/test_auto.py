@@ -4,7 +4,18 @@ import threading
 import numpy as np
 import pytest
 
-from engine import GridSpec, InputError, Side, Trace, exact, generate_grid, run_steps, solve
+from engine import (
+    Factor,
+    GridSpec,
+    InputError,
+    Model,
+    Side,
+    Trace,
+    exact,
+    generate_grid,
+    run_steps,
+    solve,
+)
 from tests.engine.oracle import assert_holds, ln_z, marginal, random_model
 
 WIDE = generate_grid(GridSpec(rows=7, columns=7, coupling=3.0, seed=5))
@@ -75,3 +86,39 @@ def test_stopping_gives_the_best_so_far():
 def test_settings_that_auto_chooses_are_refused():
     with pytest.raises(InputError, match="Name a strategy"):
         solve(WIDE, start="cold")
+
+
+@pytest.mark.parametrize("strategy", ["auto", "mi"])
+@pytest.mark.parametrize("evidence", [{}, {0: 0}])
+@pytest.mark.parametrize("large", [700.1, 1e17])
+def test_logs_that_cancel_stay_inside(large, evidence, strategy):
+    factors = tuple(Factor((0,), [log, -np.inf]) for log in (large, 0.1, -large))
+    result = solve(Model((2,), factors, evidence=evidence), strategy)
+    assert result.lower <= 0.1 <= result.upper
+
+
+def test_a_very_low_entry_does_not_widen_an_exact_answer():
+    soft = Factor((0, 1), [[0, -1e30], [-1e30, 0]])
+    result = solve(Model(WIDE.domains, (*WIDE.factors, soft)))
+    assert result.exact and result.upper - result.lower < 1e-9
+
+
+def test_exact_elimination_is_found_where_no_join_graph_fits():
+    result = solve(generate_grid(GridSpec(rows=10, columns=10)), memory=80_000, time=600)
+    assert result.exact and result.why_zero is None
+
+
+@pytest.mark.parametrize("start", ["cold", "upper"])
+@pytest.mark.parametrize("after", [2, 9, 12, 14, 40])
+def test_a_run_cut_at_any_step_has_both_bounds_and_repeats(after, start):
+    stop, seen = threading.Event(), []
+
+    def watch(progress):
+        seen.append(progress)
+        if len(seen) == after:
+            stop.set()
+
+    rounds = {"initial_rounds": 5, "move_rounds": 3, "schedule": "best-first"}
+    cut = solve(WIDE, "mi", start=start, on_progress=watch, stop=stop, keep_steps=True, **rounds)
+    *_, end = run_steps(WIDE, cut.lower_run.settings)
+    assert -math.inf < cut.lower == end.best_lower and cut.upper == end.best_upper

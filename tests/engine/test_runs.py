@@ -217,6 +217,10 @@ def test_a_plugins_fault_names_its_place_and_keeps_the_steps_so_far(tmp_path, bo
         {"final_rounds": -1},
         {"start": "hot"},
         {"batch": 0},
+        {"seed": None},
+        {"time": "5"},
+        {"order": 5},
+        {"iboud": 3},
         {"start": "assignment", "assignment": (0, 1)},
     ],
 )

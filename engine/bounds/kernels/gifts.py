@@ -25,13 +25,16 @@ def wrap(numbers: Numbers, gifts: Rows, links: Rows, keep_zeros: bool, parcel: F
 
 
 @kernel
-def unwrap(tables: Floats, targets: Rows, links: Rows, maps: Rows, parcel: Floats) -> float:
-    """Add each gift to its target, a table's span. Returns the largest magnitude on the way."""
-    scale = 0.0
+def unwrap(
+    tables: Floats, targets: Rows, links: Rows, maps: Rows, parcel: Floats
+) -> tuple[float, float]:
+    """Add each gift to its target, a table's span. Returns the largest and total magnitude."""
+    scale = wear = 0.0
     for g in range(len(links)):
         add_in(tables, index(targets[g, 0]), parcel, links[g], maps)
-        scale = max(scale, largest(tables[targets[g, 0] : targets[g, 1]]))
-    return scale
+        magnitude = largest(tables[targets[g, 0] : targets[g, 1]])
+        scale, wear = max(scale, magnitude), wear + magnitude
+    return scale, wear
 
 
 @kernel

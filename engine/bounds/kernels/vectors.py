@@ -5,7 +5,7 @@ BLAS is avoided because its sums depend on the number of threads.
 
 from engine.bounds.kernels.jit import helper, kernel
 from engine.bounds.kernels.records import Floats, Rows
-from engine.bounds.kernels.tables import largest, product_of
+from engine.bounds.kernels.tables import product_of
 
 
 @helper
@@ -28,8 +28,3 @@ def assign_multiple(spans: Rows, target: Floats, factor: float, source: Floats) 
     for s in range(len(spans)):
         for i in range(spans[s, 0], spans[s, 1]):
             target[i] = factor * source[i]
-
-
-@kernel
-def largest_magnitude(values: Floats) -> float:
-    return largest(values)
