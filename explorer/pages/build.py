@@ -21,6 +21,7 @@ from explorer.views.markup import Markup
 from explorer.views.model import build_legend, model_heading
 from explorer.views.readout import readout_html
 from explorer.views.tags import Html, tag
+from explorer.views.transport import progress
 
 _FORMS = (Verb.FIELD, Verb.COUPLING, Verb.TABLE)
 
@@ -35,11 +36,17 @@ class Build:
         self._drawn: tuple[object, ...] = ()
         self._canvas = Canvas("build", self._click, self.show)
         self._readout, self._heading = bar_readout(), Markup()
-        self._bar, self._notice = HelpMarkup(self._act, margin=3), HelpMarkup(self._act)
+        self._bar, self._notice = (
+            HelpMarkup(self._act, margin=3, sizing_mode=None),
+            HelpMarkup(self._act),
+        )
         self._panel = HelpMarkup(self._act, sizing_mode="stretch_both")
         picture = card(self._heading, plot_pane(self._canvas.figure), Markup(html=build_legend()))
         both = split(pn.Row, (66, picture), (34, card(self._panel, self._notice)))
-        self.main = page_column(self._bar, share(1, both))
+        # Apart, so that a button is not replaced under the pointer by each report of progress.
+        self._progress = HelpMarkup(align="center")
+        top = pn.Row(self._bar, self._progress, sizing_mode="stretch_width")
+        self.main = page_column(top, share(1, both))
         self.header, self.settings = [self._readout, explore.files.menu], explore.settings
         self._visit.listeners.append(self.show)
 
@@ -47,7 +54,8 @@ class Build:
         self._explore.enter()
 
     def leave(self) -> None:
-        self._explore.leave()
+        if self._shell.opened != "Explore":
+            self._explore.leave()
 
     def show(self) -> None:
         if self._shell.opened != "Build":
@@ -55,6 +63,8 @@ class Build:
         visit, builder, palette = self._visit, self._builder, self._shell.palette
         with pn.io.hold(self._shell.document):
             self._bar.html, self._notice.html = self._bar_html(), notice_html(visit.notice)
+            work = tag("span", progress(visit)["work"], class_="computing muted")
+            self._progress.html = tag("div", work, class_="controls progress")
             if (run := visit.run) is None:
                 return
             self._readout.html = readout_html(Frame(run, run.last))

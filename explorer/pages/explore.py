@@ -48,6 +48,7 @@ class Explore:
         self.main = page_column(self._transport, self._board.sentence, self._board.cards)
         visit.listeners += self._fill_forms, self.show
         Keeper(shell, visit, examples, self._fill_link, partial(self._run_example, examples[0]))
+        shell.browser.listeners.append(self.show)
         self._transport.refresh()
 
     def enter(self) -> None:
@@ -90,6 +91,8 @@ class Explore:
             self._settings_form.fill(request or Request(partial(given, subject), root.settings))
 
     def show(self) -> None:
+        if self._shell.loading:
+            return
         with pn.io.hold(self._document):
             if (frame := self.debugger.frame) is not None:
                 self._board.show(frame, self._shell.palette)

@@ -31,7 +31,8 @@ class Presentable:
         self.explore.enter()
 
     def leave(self) -> None:
-        self.explore.leave()
+        if self._shell.opened != "Build":  # It shows the same run.
+            self.explore.leave()
 
     def show(self) -> None:
         self.explore.show()

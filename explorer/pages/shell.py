@@ -37,7 +37,7 @@ class Page(Protocol):
         """Start the page's work, or take up what `leave` stopped."""
 
     def leave(self) -> None:
-        """Stop all background work."""
+        """Stop all background work. The shell's `opened` already names the next page, if any."""
 
     def show(self) -> None:
         """Draw again, with the shell's `palette` and `zoom`."""
@@ -104,6 +104,12 @@ class Shell:
     def opened(self) -> str:
         return self._open
 
+    @property
+    def loading(self) -> bool:
+        """Whether the browser has the page but is not ready. Panel drops what is drawn then."""
+        session = getattr(self.document.session_context, "session", None)
+        return self.browser.arrived is None and bool(session and session.connection_count)
+
     def add(self, name: str, build: Callable[[], Page]) -> None:
         """Give a page a tab, after the others."""
         self._builders[name] = build
@@ -118,8 +124,10 @@ class Shell:
         if name == self._open:
             return
         page = self.get(name)
-        self.close()
+        left = self._pages.get(self._open)
         self._open, self._drawer.objects, self.page.sidebar_open = name, [], False
+        if left is not None:
+            left.leave()
         self.browser.write("page", {} if name == self.names[0] else {"page": name.lower()})
         page.enter()
         self._mount()

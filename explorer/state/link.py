@@ -49,7 +49,7 @@ def parse_query(text: str) -> Query:
 
 
 def format_query(query: Mapping[str, str]) -> str:
-    return urlencode(query, safe=",:;")
+    return urlencode(query, safe=",:;[]")
 
 
 def write_link(subject: Subject, settings: Settings, examples: Sequence[Example]) -> Query:
@@ -109,11 +109,15 @@ def _model_query(subject: Subject) -> Query | None:
         ).items():
             query[_GRID_PREFIX + name] = text
     if subject.edits:
-        query["edits"] = ";".join(
-            ":".join([edit.verb, *(",".join(map(str, part)) for part in (edit.scope, edit.values))])
-            for edit in subject.edits
-        )
+        query["edits"] = ";".join(map(_edit_text, subject.edits))
     return query
+
+
+def _edit_text(edit: Edit) -> str:
+    parts = (
+        ",".join(str(n).removesuffix(".0") for n in part) for part in (edit.scope, edit.values)
+    )
+    return ":".join([edit.verb, *parts]).rstrip(":")
 
 
 def _read_model(

@@ -10,7 +10,7 @@ from bokeh.models import BasicTicker, ColumnDataSource, HoverTool, Range1d
 
 from explorer.state.frame import Frame
 from explorer.state.run import Run
-from explorer.views.canvas import FONT, bare_figure
+from explorer.views.canvas import FONT, bare_figure, follow_page_type
 from explorer.views.controls import tabs
 from explorer.views.curves import (
     curves,
@@ -114,6 +114,7 @@ class BoundsPlot:
             HoverTool(renderers=list(lines.values()), tooltips=tips, line_policy="nearest")
         )
         plot.on_event(Tap, self._tapped)
+        follow_page_type(plot)
 
     def show(self, frame: Frame, palette: Palette) -> None:
         run, step = frame.run, frame.step

@@ -27,7 +27,7 @@ def build_scene(
         if (u, v) == scope:
             beneath.append(Line(*start, *end, palette.selected, 0.8 * window.radius))
         if not present:
-            beneath.append(Line(*start, *end, palette.faint, 1, "2 4"))
+            beneath.append(Line(*start, *end, palette.tint(palette.muted, 0.6), 1, "1 3"))
         scene.stretches.append(Stretch(start, end, max(0.5 * window.radius, 6), (u, v)))
         if window.pitch and end in window.places.values():
             x, y = ((a + b) / 2 for a, b in zip(start, end, strict=True))

@@ -65,7 +65,7 @@ def _footnote(frame: Frame) -> str:
         regret = f"Regret {amount(offer.review.regret)}"
         rank = offer.candidates.index(best)
         better = f"candidate {rank + 1}" if best.move.variable is None else move_text(frame, best)
-        more = f": {better} gains that much more "
+        more = f": {better} gains that much more. "
         offered = button("try it", "try", f"{offer.step} {rank}") if frame.lens else ""
         return join([tag("b", regret, class_="regret"), more, offered, " ", " ".join(notes)])
     return " ".join(notes)

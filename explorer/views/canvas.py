@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from bokeh.events import Tap
-from bokeh.models import ColumnDataSource, HoverTool, Range1d
+from bokeh.models import ColumnDataSource, CustomJS, HoverTool, Range1d
 from bokeh.plotting import figure
 
 from explorer.state.frame import Selection
@@ -14,8 +14,13 @@ from explorer.views.scene import Box, Label, Line, Mark, Scene, Size, Spot
 FONT = "Roboto, sans-serif"
 # The height of a picture on a 1280×720 screen.
 _SMALL_HEIGHT = 350
-# The theme sizes the type of axes in em, so with this they follow the page's type.
-AXIS_TYPE = {"font-size": "var(--text)"}
+_SIZE_AXES = """
+const view = Bokeh.index.find_one(plot)
+if (!view?.el.isConnected) return
+const size = `${0.95 * parseFloat(getComputedStyle(view.el).fontSize)}px`
+const sizes = { major_label_text_font_size: size, axis_label_text_font_size: size }
+for (const axis of axes) axis.setv(sizes, { sync: false })
+"""
 _ROWS = {
     "overview": Box,
     "lines": Line,
@@ -33,13 +38,21 @@ def bare_figure(name: str, **options: Any) -> figure:
         name=name,
         sizing_mode="stretch_both",
         toolbar_location=None,
-        styles=dict(AXIS_TYPE),
         background_fill_alpha=0,
         border_fill_alpha=0,
         # The dark theme sets the outline's colour and alpha, but leaves its width.
         outline_line_width=0,
         **options,
     )
+
+
+def follow_page_type(plot: figure) -> None:
+    """Keep the type of the axes as large as the page's, although the theme sets its own."""
+    plot.styles = {"font-size": "var(--text)"}
+    resize = CustomJS(args={"plot": plot, "axes": list(plot.axis)}, code=_SIZE_AXES)
+    plot.js_on_change("inner_height", resize)
+    for axis in plot.axis:
+        axis.js_on_change("major_label_text_font_size", resize)
 
 
 def _watch_size(plot: figure, on_resize: Callable[[int, int], None]) -> None:
@@ -76,7 +89,8 @@ class Canvas:
             x_axis_type=None,
             y_axis_type=None,
             tools="",
-            min_border=0,
+            # Bokeh never clears the outermost pixels of a transparent canvas.
+            min_border=2,
         )
         self._add_glyphs()
         self.figure.on_event(Tap, self._tapped)

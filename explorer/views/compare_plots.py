@@ -15,7 +15,7 @@ from bokeh.plotting import figure
 from engine.model.model import Floats
 from engine.run.steps import Step
 from explorer.state.compare import LETTERS, Outcome
-from explorer.views.canvas import AXIS_TYPE, FONT
+from explorer.views.canvas import FONT, follow_page_type
 from explorer.views.curves import value_range
 from explorer.views.glossary import term
 from explorer.views.palette import Palette
@@ -223,7 +223,6 @@ def render(
         name=f"compare {name}",
         tools=[tool for tool in plot.tools if isinstance(tool, HoverTool)],
         title=None,
-        styles=dict(AXIS_TYPE),
         output_backend="canvas",
         background_fill_alpha=0,
         border_fill_alpha=0,
@@ -234,6 +233,7 @@ def render(
     plot.toolbar.update(active_drag=None, active_scroll=None)
     for glyph in plot.select(Text):
         glyph.update(text_font=value(FONT))
+    follow_page_type(plot)
     plot.xgrid.visible = False
     plot.xaxis.ticker = BasicTicker(min_interval=int(whole), num_minor_ticks=0)
     plot.yaxis.ticker = BasicTicker(desired_num_ticks=4, num_minor_ticks=0)

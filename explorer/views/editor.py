@@ -60,7 +60,7 @@ def order_html(run: Run, picked: Sequence[int]) -> Html:
         aside(verdict),
         _section("Start from", *(button(n, "order", n, pressed=n == order.name) for n in ORDERS)),
         _section(
-            "In order, each with the variables in its exact message",
+            "The order, with the width at each variable",
             *listed,
             "…" * (len(order.variables) > _MOST_LISTED),
             class_="chips",

@@ -45,7 +45,7 @@ class Transport(JSComponent):
                 "stopped": bool(run and not (run.finished or visit.computing)),
                 "notice": visit.notice.text if visit.notice else "",
                 "error": bool(visit.notice and visit.notice.is_error),
-                **_progress(visit),
+                **progress(visit),
             },
         )
 
@@ -77,7 +77,7 @@ def _obey(visit: Visit, command: dict[str, Any]) -> None:
             visit.close()
 
 
-def _progress(visit: Visit) -> dict[str, Any]:
+def progress(visit: Visit) -> dict[str, Any]:
     """What is being computed, and the share of it that is done; negative if that is unknown."""
     if visit.stage is not None:
         return {"work": f"{visit.stage}…", "done": -1}

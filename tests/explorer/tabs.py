@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -90,9 +91,13 @@ class Tab:
 
     def click_on(self, picture: str, column: str, value: int) -> None:
         """Click where a picture shows a "variable" or a "region"."""
+        self.click_between(picture, [value], column)
+
+    def click_between(self, picture: str, values: Iterable[int], column: str = "variable") -> None:
+        """Click in the middle of them, which for two variables is on their edge."""
         spots = f"{picture} spots"
-        row = self.plotted(spots, column).index(value)
+        rows = [self.plotted(spots, column).index(value) for value in values]
         script = f"name => Bokeh.index.get_one({_MODEL}).el.getBoundingClientRect().toJSON()"
         corner = self.page.evaluate(script, picture)
-        x, y = (corner[axis] + self.plotted(spots, axis)[row] for axis in "xy")
+        x, y = (corner[a] + fmean(self.plotted(spots, a)[row] for row in rows) for a in "xy")
         self.page.mouse.click(x, y)

@@ -21,7 +21,8 @@ from explorer.views.palette import LIGHT
 from explorer.views.sentence import sentence
 from tests.explorer.runs import computed, frames
 from tests.explorer.test_views import SIZE, assert_readable
-from tests.explorer.test_visit import SMALL, Visitor
+from tests.explorer.test_visit import SMALL
+from tests.explorer.visitors import Visitor
 
 ZEROS = partial(from_grid, GridSpec(kind="random", rows=4, columns=4, zeros=0.2, seed=1))
 VARIANTS = [

@@ -1,10 +1,9 @@
 """A visitor's state, fed by real worker processes."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from queue import SimpleQueue
 
 import pytest
 
@@ -14,31 +13,13 @@ from explorer.state.frame import Selection
 from explorer.state.request import LECTURE, Request
 from explorer.state.run import Unit
 from explorer.state.sources import from_files, from_grid
-from explorer.state.visit import Visit
 from tests.explorer.runs import computed
-from tests.explorer.servers import PATIENCE_SECONDS
+from tests.explorer.visitors import Visitor
 
 SMALL = Request(partial(from_grid, GridSpec(rows=3, columns=3)))
 ENDLESS = Request(
     partial(from_grid, GridSpec(rows=12, columns=12)), replace(LECTURE, initial_rounds=10**6)
 )
-
-
-class Visitor(Visit):
-    """The test's thread stands in for the server's loop."""
-
-    def __init__(self) -> None:
-        self.calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        super().__init__(self.calls.put)
-
-    def wait_until(self, done: Callable[[], object]) -> None:
-        while not done():
-            self.calls.get(timeout=PATIENCE_SECONDS)()
-
-    def finish(self, request: Request) -> None:
-        self.start(request)
-        self.wait_until(lambda: self.stage is None and not self.computing)
-        self.wait_until(lambda: self.run.exact is not None)
 
 
 @pytest.fixture

@@ -1,0 +1,164 @@
+"""Links, kept work, downloads and the builder, without a browser."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from engine import GridSpec, InputError, LimitError, Move, exact, generate_grid
+from engine.formats.files import File, parse_files
+from engine.model.edits import Edit, Verb, edit_model
+from explorer.export.downloads import model_download
+from explorer.export.subjects import recorded
+from explorer.state import keeping
+from explorer.state.builder import Builder
+from explorer.state.examples import EXAMPLES
+from explorer.state.link import MAX_QUERY, Link, format_query, parse_query, read_link, write_link
+from explorer.state.request import LECTURE, Request
+from explorer.state.sources import Subject, edited, from_grid
+from explorer.state.typed import entry_text, typed_edit
+from explorer.state.visit import Place
+from explorer.views.editor import editor_html
+from tests.explorer.runs import computed
+from tests.explorer.visitors import Visitor
+
+SPEC = GridSpec(rows=3, columns=3, seed=2)
+SMALL = Request(partial(from_grid, SPEC))
+MODEL = generate_grid(SPEC)
+
+
+def read(text: str) -> Link:
+    return read_link(parse_query(text), EXAMPLES)
+
+
+@pytest.fixture
+def visit() -> Iterator[Visitor]:
+    yield (visitor := Visitor())
+    visitor.close()
+
+
+def settle(visit: Visitor) -> None:
+    visit.wait_until(lambda: visit.stage is None and not visit.computing)
+
+
+def test_a_link_gives_back_the_model_its_edits_and_every_setting() -> None:
+    spec = GridSpec("potts", 2, 4, 7, 0.1 + 0.2, 1e-7, True, 3, 0.1, True)
+    edits = (Edit(Verb.TABLE, (1,), (-math.inf, 1e20, 1 / 3)), Edit(Verb.DELETE, (0, 1)))
+    moves = ((2, Move(0, ((0, 1), (0, 4)), 4)),)
+    settings = replace(LECTURE, ibound=None, order=(3, 1), time=0.5, move_rounds=None, moves=moves)
+    query = write_link(edited(partial(from_grid, spec), edits), settings, EXAMPLES)
+    link = read(format_query(query | {"step": "12"}))
+    subject = link.request.source()
+    assert (subject.origin, subject.edits, link.request.settings) == (spec, edits, settings)
+    assert (link.step, link.problems) == (12, ())
+
+
+def test_a_link_to_an_example_can_overrule_its_settings() -> None:
+    for example in EXAMPLES:
+        request = read(
+            format_query(write_link(example.request.source(), LECTURE, EXAMPLES))
+        ).request
+        assert request == Request(example.request.source, LECTURE)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        *("ibound=0", "ibound=two", "strategy=none", "time=nan", "moves=[[1", "order=[1.5]"),
+        *("step=-1", "grid_zeros=2", "grid_kind=", "colour=red", "edits=melt:1"),
+        "moves=" + "[" * 3000,
+    ],
+    ids=lambda bad: bad[:14],
+)
+def test_one_bad_value_leaves_the_others(bad: str) -> None:
+    link = read(f"?grid=3x3&{bad}&grid_seed=2&seed=9")
+    assert (link.origin, link.request.settings) == (SPEC, replace(LECTURE, seed=9))
+    assert len(link.problems) == 1 and bad.split("=")[0] in link.problems[0]
+
+
+@pytest.mark.parametrize(
+    "model", ["grid=200x200", "grid=99999999999x99999999999", "example=star.uai", "model=star.uai"]
+)
+def test_a_huge_grid_or_a_file_is_refused_before_any_work(model: str) -> None:
+    link = read(f"{model}&seed=9")
+    assert link.request.source is EXAMPLES[0].request.source and link.request.settings.seed == 9
+    assert model[:12] in link.problems[0]
+
+
+def test_what_is_too_long_for_a_link_is_left_to_the_browser() -> None:
+    subject = edited(SMALL.source, (Edit(Verb.FIELD, (0,), (1 / 3,)),) * 300)
+    query = write_link(subject, replace(LECTURE, order=tuple(range(2000))), EXAMPLES)
+    assert query == {"model": "kept", "settings": "kept"} and len(format_query(query)) < MAX_QUERY
+
+
+def test_kept_runs_come_back_with_or_without_their_steps(
+    visit: Visitor, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    runs = [computed(SMALL), computed(replace(SMALL, settings=replace(LECTURE, strategy="scope")))]
+    ((full, whole),) = keeping.compute_kept(recorded(runs))
+    monkeypatch.setattr(keeping, "MAX_KEPT_BYTES", len(full) // 2)
+    ((short, also_whole),) = keeping.compute_kept(recorded(runs))
+    assert whole and not also_whole
+    for text in (full, short):
+        visit.restore(text, None, Place(1, 17))
+        settle(visit)
+        assert [run.trace.steps for run in visit.runs] == [run.trace.steps for run in runs]
+        assert (visit.run, visit.index) == (visit.runs[1], 17)
+    visit.restore(full[:200], None, Place())
+    settle(visit)
+    assert "damaged" in visit.notice.text and len(visit.runs) == 2
+    monkeypatch.setattr(keeping, "MAX_KEPT_BYTES", 10)
+    with pytest.raises(LimitError):
+        list(keeping.compute_kept(recorded(runs)))
+
+
+def test_a_paused_request_is_taken_up_at_its_step(visit: Visitor) -> None:
+    visit.start(SMALL, Place(0, 9))
+    visit.pause()
+    assert visit.paused and visit.stage is None
+    visit.resume()
+    settle(visit)
+    assert visit.run.finished and visit.index == 9
+
+
+def test_quick_changes_add_up_and_are_undone_in_turn(visit: Visitor) -> None:
+    builder = Builder(visit)
+    visit.finish(SMALL)
+    edits = (Edit(Verb.OBSERVE, (0,), (1,)), Edit(Verb.RELEASE, (0,)))
+    builder.edit(edits[0])
+    settle(visit)
+    builder.pick(4)
+    builder.pick(2)
+    builder.edit(edits[1])
+    settle(visit)
+    assert visit.run.subject.edits == edits and visit.run.trace.order.variables[:2] == (4, 2)
+    for _ in range(2):
+        builder.undo()
+    settle(visit)
+    assert visit.run.model.evidence == {0: 1} and builder.picked == (4,)
+    with pytest.raises(InputError):
+        builder.pick(0)
+    builder.undo()
+    builder.undo()
+    settle(visit)
+    assert visit.run.trace.steps == computed(SMALL).trace.steps and not builder.can_undo
+
+
+def test_typed_entries_keep_their_digits_and_names_stay_text() -> None:
+    first, _ = MODEL.factors[0].table
+    edit = typed_edit(MODEL, Verb.TABLE, (0,), [entry_text(first), "e^900"])
+    assert edit.values == (first, 900) and entry_text(900) == "e^900"
+    for text in ("-1", "", "nan"):
+        with pytest.raises(InputError):
+            typed_edit(MODEL, Verb.TABLE, (0,), [text, "1"])
+    named = Subject("", replace(MODEL, names=("<img>", *MODEL.names[1:]))).model
+    assert "<img" not in editor_html(named, (0,)) + editor_html(named, (0, 1))
+
+
+def test_a_model_whose_entries_overflow_downloads_as_logs() -> None:
+    model = edit_model(MODEL, [Edit(Verb.TABLE, (0,), (900, -math.inf))])
+    download = model_download(model, "big")
+    assert download.name == "big.LG"
+    assert exact(parse_files(File(*download)).model).ln_z == exact(model).ln_z
