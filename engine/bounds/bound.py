@@ -177,11 +177,14 @@ class Bound:
 
     def fit(self) -> None:
         """Grow the arrays to the layout."""
-        pools, numbers = self.layout.pools, self.numbers
-        self.numbers = numbers._replace(
-            masks=resized(numbers.masks, pools["tables"].end * self.masked),
-            **{n: resized(getattr(numbers, n), pools[pool].end) for n, pool in _POOL_OF.items()},
-        )
+        ends = {name: self.layout.pools[pool].end for name, pool in _POOL_OF.items()}
+        ends["masks"] = ends["tables"] * self.masked
+        arrays = list(self.numbers)
+        # One at a time, so that only one is ever held twice.
+        del self.numbers
+        for slot, name in enumerate(Numbers._fields):
+            arrays[slot] = resized(arrays[slot], ends.get(name, SCRATCH))
+        self.numbers = Numbers._make(arrays)
         self.changed()
 
     def copy(self, layout: Layout) -> "Bound":

@@ -11,8 +11,11 @@ from engine.structure.joingraph import Change
 _PER_TABLE_ENTRY = 2
 _PER_MESSAGE_ENTRY = 3
 _PER_PARAMETER = 2 + VECTORS
+# Bytes per float. The three beyond its own eight are for spare room, and for the copies that a move
+# makes while the arrays grow.
+_FLOAT = 11
 # What that comes to per table entry, at the least, with few parameters and binary variables.
-BYTES_PER_ENTRY = 8 * _PER_TABLE_ENTRY + 4 * _PER_MESSAGE_ENTRY
+BYTES_PER_ENTRY = _FLOAT * (2 * _PER_TABLE_ENTRY + _PER_MESSAGE_ENTRY) // 2
 
 
 def memory_now(layout: Layout, footprint: int) -> int:
@@ -40,4 +43,4 @@ def memory_after(layout: Layout, footprint: int, change: Change) -> int:
 
 def _bytes(footprint: int, tables: int, messages: int, parameters: int) -> int:
     floats = _PER_TABLE_ENTRY * tables + _PER_MESSAGE_ENTRY * messages + _PER_PARAMETER * parameters
-    return 8 * footprint * floats
+    return _FLOAT * footprint * floats

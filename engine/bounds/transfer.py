@@ -54,12 +54,10 @@ def apply_change(layout: Layout, bounds: Sequence[Bound], change: Change, detour
     for bound, values in zip(bounds, contents, strict=True):
         bound.value  # noqa: B018
         # An upper message is −∞ only where the model is zero. A lower one is not.
-        gifts.wrap(
-            numbers := bound.numbers, sources, parcel.links, bound.side is Side.UPPER, values
-        )
-        gifts.clear(numbers.parameters, freed)
-        gifts.clear(numbers.gradient, freed)
-        gifts.clear(numbers.messages, silenced)
+        gifts.wrap(bound.numbers, sources, parcel.links, bound.side is Side.UPPER, values)
+        gifts.clear(bound.numbers.parameters, freed)
+        gifts.clear(bound.numbers.gradient, freed)
+        gifts.clear(bound.numbers.messages, silenced)
     layout.apply(change)
     new_weights, regions = _weight_slots(layout, buckets)
     slot = {r: index for index, r in enumerate(regions)}

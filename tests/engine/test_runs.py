@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -58,12 +59,17 @@ def test_a_budget_alone_limits_the_moves(budget, schedule):
     assert 0.9 * most < used <= most
 
 
-def test_the_memory_figure_covers_the_arrays():
-    state = record(
-        generate_grid(GridSpec(rows=12, columns=12)), ibound=9, strategy="scope", **FEW
-    ).state_at(-1)
-    held = sum(array.nbytes for bound in state.bounds.values() for array in bound.numbers)
-    assert held <= state.memory
+@pytest.mark.parametrize("tightener", ["gradient", "gdd"])
+def test_a_run_allocates_no_more_than_its_memory(tightener):
+    model, limit = generate_grid(GridSpec(rows=14, columns=14)), 40_000_000
+    settings = {"strategy": "scope-one-pass", "tightener": tightener, "order": "row-by-row"}
+    settings |= {"initial_rounds": 0, "move_rounds": 0, "final_rounds": 1}
+    record(GRID, ibound=2, **settings)
+    tracemalloc.start()
+    record(model, ibound=14, memory=limit, **settings)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert limit / 2 < peak <= limit
 
 
 def test_an_ibound_past_the_memory_is_refused_with_one_that_fits():
