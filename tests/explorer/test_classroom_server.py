@@ -93,7 +93,8 @@ def test_visitors_keep_their_own_state_and_workers_die_with_the_server(tmp_path:
         # Playwright may have an event loop running on this thread.
         thread.submit(asyncio.run, asyncio.wait_for(_attend(server.url), PATIENCE_SECONDS)).result()
         process = psutil.Process(server.pid)
-        assert len(workers := process.children()) > 1
+        workers = process.children()
+        assert len(workers) > 1
         process.kill()
         wait_until(lambda: all(map(_ended, workers)))
 
