@@ -86,7 +86,7 @@ class Explore:
             return
         self._root, request, subject = root, visit.request, root.subject
         if request is None or request is not self._typed:
-            named = request is not None and subject.origin is not None and not subject.edits
+            named = subject.origin is not None and not subject.edits
             self._model_form.fill(subject.origin if named else subject)
             self._settings_form.fill(request or Request(partial(given, subject), root.settings))
 
