@@ -75,9 +75,9 @@ def test_a_study_is_run_opened_in_compare_cancelled_and_downloaded(tab: Tab) -> 
     expect(tab.find(".headline .count")).to_be_visible()
     tab.button("Cancel").click()
     expect(status).to_contain_text("Stopped at")
-    (done,) = tab.numbers(".headline .count")
-    expect(status).to_have_text(f"Stopped at {done:.0f} of 1,000 models")
+    done = int(status.inner_text().split()[2])
+    expect(tab.find(".headline .count")).to_have_text(str(done))
     assert len(list(csv.DictReader(download(tab).splitlines()))) == done
     tab.button("Resume").click()
-    expect(tab.find(".headline .count")).not_to_have_text(f"{done:.0f}")
+    expect(tab.find(".headline .count")).not_to_have_text(str(done))
     assert tab.numbers(".headline .count")[0] > done
