@@ -25,8 +25,8 @@ from tests.explorer.servers import PATIENCE_SECONDS, Server, serving
 HEAVY = "?grid=30x30&ibound=4&move_rounds=15&reach=everywhere"
 # A visitor's pause between steps is drawn from this range. Play goes at one step a second.
 _PAUSES = (0.5, 1.5)
-# The server drops a page 30 s after its tab closes, and replaces a grown worker after 20 s.
-_SETTLING_SECONDS = 45
+# The server drops a page 60 s after its tab closes, and replaces a grown worker after 20 s.
+_SETTLING_SECONDS = 75
 
 
 @contextmanager

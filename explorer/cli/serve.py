@@ -55,7 +55,7 @@ def serve(
         verbose=False,
         check_unused_sessions_milliseconds=2000,
         # When a class arrives at once, a page may wait this long for its browser's next request.
-        unused_session_lifetime_milliseconds=30_000,
+        unused_session_lifetime_milliseconds=60_000,
     )
     prepare(examples)
     # A full collection stops every page. What is imported stays, so it need not be looked at.

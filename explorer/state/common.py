@@ -3,6 +3,7 @@
 Only the items are shared, and those are immutable. Each visitor builds their own state from them.
 """
 
+import logging
 import threading
 from collections.abc import Hashable
 from functools import partial
@@ -65,7 +66,10 @@ def _pass_on(source: _Source, items: list[Any]) -> None:
     with _lock:
         source.items += items
         for job in source.listeners:
-            job.deliver(items)
+            try:
+                job.deliver(items)
+            except Exception:  # One page that has just gone must not end the others' work.
+                logging.getLogger(__name__).exception("A visitor could not be given their items.")
         if isinstance(last := items[-1], Ended):
             # The work and the owner are the first visitor's, who must not be kept alive.
             source.ended, source.listeners, source.job.owner = True, [], None
