@@ -139,7 +139,7 @@ def test_a_teachers_lesson_follows_ours_and_its_text_stays_text(tmp_path: Path) 
         ("grid = {", 'factors = [{scope = ["a"], table = [[1]]}] #', "one axis per variable"),
         ("ibound = 1", "ibound = 0", r"In \[runs.narrow\]: The i-bound must be"),
         ("ibound = 1", 'strategy = "best"', "no strategy 'best'"),
-        ("ibound = 1", 'time = "long"', "'time' cannot be 'long'"),
+        ("ibound = 1", 'time = "long"', "time limit.*not 'long'"),
         ('run = "wide"', 'run = "broad"', r"In \[reveal\]: There is no run 'broad'"),
         ('at = "end"', 'at = "finish"', "In page 1: 'finish' is no place"),
         ('at = "end"', 'at = "move 99"', "In page 1: The run has no move 99"),
