@@ -74,7 +74,7 @@ class Auto:
         try:
             check_reach(self._model, self._limits, sizing.first_order)
         except LimitError:
-            if not sizing.exact_fits(sizing.narrowest_order):
+            if not sizing.exact_may_fit():
                 raise
         try:
             assignment = self._quick(sizing.first_order)

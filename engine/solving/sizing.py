@@ -19,6 +19,7 @@ _CAREFUL_RATE, _CAREFUL_STRETCH = 2e4, 1.5e6
 _SHORT_TIME = 1.5
 # The share of the time left that the search for the narrowest order may take.
 _ORDERING_SHARE = 0.4
+_HOPELESS_WIDTH = 60
 
 
 class Sizing:
@@ -42,6 +43,10 @@ class Sizing:
         most = self._limits.most_entries or math.inf
         narrow = order.width <= self._ibound and order.entries <= most
         return narrow and exact_memory(self._model, order) <= self._limits.memory_limit
+
+    def exact_may_fit(self) -> bool:
+        """Along the narrowest order, which is not searched for if that is hopeless."""
+        return self.first_order.width <= _HOPELESS_WIDTH and self.exact_fits(self.narrowest_order)
 
     def quick_ibound(self) -> int:
         return self._affordable(_QUICK_RATE * (self._clock.left < _SHORT_TIME), _QUICK_STRETCH)
