@@ -16,18 +16,21 @@ from engine.structure.reach import entries_at, largest_ibound
 
 # The SAT solver gets half of the time limit, or with none this long.
 FEASIBILITY_SECONDS = 10.0
+# An i-bound that needs up to this many times the memory is run, and its moves stop at the limit.
+_WITHIN_REACH = 16
 
 
 def check_reach(model: Model, settings: Settings, order: Order) -> None:
-    """Refuse an i-bound that the default memory cannot hold, unless the user set a budget."""
+    """Refuse an i-bound far past what the default memory holds, unless the user set a budget."""
     ibound, cost = settings.ibound, BYTES_PER_ENTRY * settings.footprint
     if ibound is None or settings.memory is not None or settings.most_entries is not None:
         return
     room, states = DEFAULT_MEMORY // cost, max(model.domains, default=1)
+    most = _WITHIN_REACH * room
     regions = len(model.domains) + sum(len(factor.scope) for factor in model.factors)
-    if min(order.entries, regions * states ** (min(ibound, order.width) + 1)) <= room:
+    if min(order.entries, regions * states ** (min(ibound, order.width) + 1)) <= most:
         return
-    if (entries := entries_at(model, order.variables, ibound)) > room:
+    if (entries := entries_at(model, order.variables, ibound)) > most:
         fits = largest_ibound(model, order.variables, ibound, room)
         raise LimitError(
             f"I-bound {ibound} would need {format_size(entries * cost)} on this model, past the "

@@ -77,7 +77,7 @@ class Settings:
       full, and None stops at convergence.
     - `beliefs`: the side whose beliefs the strategy sees, unless it has a side of its own.
     - `memory`, in bytes, `most_entries` and `most_moves`: budgets, at which the moves stop. With
-      neither of the first two, an i-bound that needs more than the default memory is refused.
+      neither of the first two, an i-bound that needs far more than the default memory is refused.
     - `most_rounds`: a budget of rounds in all, past which T, U and V are cut.
     - `batch`: the share of buckets that move at once under the schedule `batches`.
     - `start`, `zeros`: how the lower bound starts, and how it meets zeros. Both may need an

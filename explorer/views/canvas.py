@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.events import Tap
+from bokeh.events import DoubleTap, Tap
 from bokeh.models import ColumnDataSource, CustomJS, HoverTool, Range1d
 from bokeh.plotting import figure
 
@@ -93,7 +93,9 @@ class Canvas:
             min_border=2,
         )
         self._add_glyphs()
-        self.figure.on_event(Tap, self._tapped)
+        # Bokeh takes any second click within 300 ms for a double one, wherever it lands.
+        for click in (Tap, DoubleTap):
+            self.figure.on_event(click, self._tapped)
         _watch_size(self.figure, self._resized)
 
     def show(self, scene: Scene) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from engine import read_model, solve
+from engine import Settings, make_order, read_model, solve
+from engine.run.preparation import check_reach
 
 MODELS = Path(__file__).parents[3] / "shared" / "models"
 TABLE = MODELS / "exact.tsv"
@@ -20,8 +21,12 @@ def test_the_bounds_hold(name, strategy):
     model, exact = read_model(MODELS / name), EXACT[name]
     # The table has fifteen digits.
     margin = 1e-14 * abs(exact) if math.isfinite(exact) else 0.0
+    order = make_order(model, "min-fill")
     quick = {"initial_rounds": 5, "move_rounds": 0, "final_rounds": 5, "reach": "near"}
+    # Budgets keep the largest of these runs short.
+    quick |= {"most_moves": 60, "most_entries": 2_000_000}
     for ibound in (2, 4, 8):
+        check_reach(model, Settings(ibound), order)
         result = solve(model, strategy, ibound=ibound, order="min-fill", **quick)
         assert result.lower - margin <= exact <= result.upper + margin
         assert math.isfinite(result.lower) == math.isfinite(exact)

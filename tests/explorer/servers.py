@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 # Only a hang reaches this. A first start compiles the kernels, perhaps on a loaded machine.
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 120
 
 
 @dataclass(frozen=True)
