@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pygms
@@ -39,7 +40,11 @@ def one_round(bound: WMB, step: float = 0.5) -> float:
 
 def best_of_rounds(model: Model, bound: WMB, side: Side, step: float, rounds: int = 20) -> float:
     """Its tightest finite round, or the trivial bound."""
-    values = [side.sign * (one_round(bound, step) + model.constant) for _ in range(rounds)]
+    values = []
+    # With zeros its weights turn NaN, and the next round then fails.
+    with suppress(AttributeError):
+        for _ in range(rounds):
+            values.append(side.sign * (one_round(bound, step) + model.constant))
     return side.sign * min(filter(math.isfinite, values), default=math.inf)
 
 

@@ -99,7 +99,7 @@ def report(title: str, cases: Iterator[Case]) -> None:
             narrower.append(ratio)
             lowers.append(full.lower / case.peer_lower)
             early.append(width / max(quick.lower + quick.upper, 1e-12))
-            hurried = f"{early[-1]:.2g}× in {quick.seconds:.2f} of {case.peer_seconds / 10:.2f} s"
+            hurried = f"{early[-1]:.1f}× in {quick.seconds:.2f} of {case.peer_seconds / 10:.2f} s"
         gaps = (f"{gap:.3g}" for gap in (full.lower, case.peer_lower, full.upper, case.peer_upper))
         row(case.name, case.ibound, *gaps, f"{ratio:,.1f}", f"{full.entries:,}", hurried)
     heading(f"{title}: summary", "Measure", "Reached", "Target")
