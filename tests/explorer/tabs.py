@@ -11,6 +11,8 @@ from playwright.sync_api import Locator, Page, expect
 
 from explorer.views.words import number
 
+# A plot that is being replaced is briefly in the document twice. The later one is the new one.
+LATEST = "[...Bokeh.documents[0].all_models].findLast(model => model.name === {})"
 _MODEL = "Bokeh.documents[0].get_model_by_name(name)"
 
 

@@ -9,15 +9,18 @@ from engine import Kind, exact, run_steps
 from explorer.state.compare import rivals
 from explorer.state.examples import EXAMPLES
 from explorer.views.palette import LIGHT
-from tests.explorer.tabs import Tab
+from tests.explorer.tabs import LATEST, Tab
 
 OPENING = EXAMPLES[0].request
 # Half of the last decimal that the page prints.
 PRINTED = 5.1e-4
-LINES = """name => (Bokeh.documents[0].get_model_by_name(name)?.renderers ?? [])
+LINES = (
+    f"name => ({LATEST.format('name')}?.renderers ?? [])"
+    """
     .filter(renderer => renderer.glyph?.type === "Line")
     .map(({ glyph, data_source: { data } }) =>
         ({ colour: glyph.line_color.value, x: Array.from(data.x), y: Array.from(data.y) }))"""
+)
 
 
 def lines(tab: Tab, plot: str, count: int) -> list[dict]:

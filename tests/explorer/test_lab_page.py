@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from engine.studies.build import named_study
 from engine.studies.executors import InProcess
 from engine.studies.running import run_study
-from tests.explorer.tabs import Tab
+from tests.explorer.tabs import LATEST, Tab
 
-PLOT = "Bokeh.documents[0].get_model_by_name('lab scatter')"
+PLOT = LATEST.format("'lab scatter'")
 POINTS = f"Array.from({PLOT}?.renderers[1].data_source.data.y ?? [])"
 PLACE = f"""([x, y]) => {{
     const view = Bokeh.index.find_one({PLOT})
