@@ -10,6 +10,7 @@ import pytest
 import explorer.cli.solve
 from engine import exact, read_model
 from explorer.cli.main import main
+from explorer.cli.serve import _for_visitors
 
 
 @pytest.fixture
@@ -95,3 +96,11 @@ def test_ctrl_c_prints_the_best_so_far(grid, capsys, monkeypatch):
 def test_a_table_of_zeros_is_named(name, command):
     found = command(name, Path(__file__).parent / "formats" / "edge-cases" / "all_zero_table.uai")
     assert re.match(r"Factor \d, over \(x", found["why_zero"])
+
+
+def test_a_served_models_notes_name_no_folder(grid):
+    grid.write_text(grid.read_text() + " 1 2 3")
+    Path(f"{grid}.evid").write_text("1 0 1")
+    loaded = _for_visitors(grid, True)
+    assert loaded.evidence_file == "grid.uai.evid" and loaded.model.evidence == {0: 1}
+    assert loaded.notes and not any(str(grid.parent) in note for note in loaded.notes)

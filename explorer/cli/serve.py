@@ -15,7 +15,7 @@ import panel as pn
 from tornado.websocket import WebSocketClosedError
 
 from engine.errors import InputError
-from engine.formats.files import File, load_files
+from engine.formats.files import File, Loaded, load_files
 from engine.run.settings import Settings
 from engine.runfile.files import runs_from_bytes
 from explorer.pages.app import create_app, prepare
@@ -95,10 +95,17 @@ def _example(path: Path, evidence: Path | bool) -> Example:
         runs = runs_from_bytes(file.data, file.name)
         request = Request(partial(given, Subject(runs.title, runs.model)))
         return Example(path.name, "The run file that the server was started with.", request, file)
-    source = partial(from_loaded, path.name, load_files(path, evidence))
+    source = partial(from_loaded, path.name, _for_visitors(path, evidence))
     source()  # A model too large to draw is refused here, and not in the page.
     about = "The model that the server was started with."
     return Example(path.name, about, Request(source, replace(LECTURE, ibound=Settings.ibound)))
+
+
+def _for_visitors(path: Path, evidence: Path | bool) -> Loaded:
+    """With the files' names but not their folders, which are no visitor's business."""
+    loaded = load_files(path, evidence)
+    notes = tuple(note.replace(str(path), path.name) for note in loaded.notes)
+    return Loaded(loaded.model, loaded.evidence_file and Path(loaded.evidence_file).name, notes)
 
 
 def _default_port(address: str) -> int:
