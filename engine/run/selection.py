@@ -80,7 +80,8 @@ class Selector:
                 self._clock.check()
                 if not math.isfinite(score):
                     raise ValueError(f"a score must be a finite number, not {score}")
-                ranked[bucket].append(Candidate(move, score, self._obstacle(context, move, score)))
+                obstacle = None if move.fits(context.ibound) else Obstacle.IBOUND
+                ranked[bucket].append(Candidate(move, score, obstacle))
         for candidates in ranked.values():
             candidates.sort(key=lambda candidate: -candidate.score)
         return ranked
@@ -128,11 +129,6 @@ class Selector:
         ):
             return None
         return change if self.state.memory_after(change) <= self.settings.memory_limit else None
-
-    def _obstacle(self, context: Context, move: Move, score: float) -> Obstacle | None:
-        if not move.fits(context.ibound):
-            return Obstacle.IBOUND
-        return Obstacle.NO_GAIN if score < self._strategy.least_score else None
 
     def _context(self) -> Context:
         state, settings = self.state, self.settings

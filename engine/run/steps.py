@@ -39,7 +39,7 @@ class Obstacle(StrEnum):
 
     IBOUND = "i-bound"
     MEMORY = "memory"  # Or the budget of table entries.
-    NO_GAIN = "no gain"  # It changes nothing, or scores below the strategy's least score.
+    NO_GAIN = "no gain"  # It changes nothing.
     NOT_OFFERED = "not offered"  # The user's own move. It has no score.
 
 

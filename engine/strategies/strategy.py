@@ -1,6 +1,5 @@
 """What every strategy is: it offers moves and scores them. The driver applies the best one."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -74,8 +73,6 @@ class Strategy(ABC):
     monotone: ClassVar[bool] = True
     # Whether the moves go on to a junction tree when the i-bound reaches the width.
     exact_at_full_width: ClassVar[bool] = True
-    # A candidate that scores less is shown, but never chosen.
-    least_score: ClassVar[float] = -math.inf
 
     def prepare(self, context: Context) -> None:  # noqa: B027
         """Called once before the first step. The place to refuse a model."""
