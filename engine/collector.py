@@ -1,4 +1,4 @@
-"""Keeping Python's garbage collector out of the way of large join graphs."""
+"""Keeping Python's garbage collector out of the way of large models and join graphs."""
 
 import gc
 from collections.abc import Iterator

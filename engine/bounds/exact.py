@@ -19,7 +19,7 @@ from engine.clock import Clock, OutOfTime
 from engine.errors import LimitError
 from engine.model.model import Floats, Model, Scope
 from engine.sizes import DEFAULT_MEMORY, format_size
-from engine.structure.orders import Order, make_order, message_scopes
+from engine.structure.orders import Order, exact_messages, make_order
 
 # The pace of exact elimination is judged once it has done this much.
 _ENTRIES_TO_MEASURE = 50_000_000
@@ -105,16 +105,15 @@ def _check_memory(model: Model, order: Order, memory: int, marginals: bool) -> i
 
 def exact_memory(model: Model, order: Order, marginals: bool = False) -> int:
     """The most bytes that `exact` holds at once in tables and messages."""
-    position = {v: index for index, v in enumerate(order.variables)}
     waiting = dict.fromkeys(order.variables, 0)
     held = peak = table = widest = 0
-    for v, scope in zip(order.variables, message_scopes(model, order.variables), strict=True):
-        size = math.prod(map(model.domains.__getitem__, scope))
+    messages = exact_messages(model, order.variables)
+    for v, (scope, size) in zip(order.variables, messages, strict=True):
         table, widest = max(table, size * model.domains[v]), max(widest, size)
         peak = max(peak, held := held + size)
         held -= 0 if marginals else waiting[v]
         if scope:
-            waiting[min(scope, key=position.__getitem__)] += size
+            waiting[scope[0]] += size
     return 8 * (table + widest + peak + widest * marginals)
 
 
@@ -122,12 +121,8 @@ class _Buckets:
     def __init__(self, model: Model, order: Order) -> None:
         self._domains, self._maps = model.domains, Maps(model.domains)
         rank = {v: index for index, v in enumerate(order.variables)}.__getitem__
-        self._scopes = {
-            v: (v, *sorted(scope, key=rank))
-            for v, scope in zip(
-                order.variables, message_scopes(model, order.variables), strict=True
-            )
-        }
+        sent = zip(order.variables, exact_messages(model, order.variables), strict=True)
+        self._scopes = {v: (v, *scope) for v, (scope, _) in sent}
         self._factors: dict[int, list[tuple[Scope, Floats]]] = {v: [] for v in order.variables}
         for factor in model.conditioned:
             if scope := tuple(sorted(factor.scope, key=rank)):

@@ -1,10 +1,11 @@
-"""What the bounds' arrays cost in bytes, known from scopes before any of them is allocated.
+"""What a run costs in bytes, known from scopes before anything is allocated.
 
 `footprint` is 1 for one side with an ordinary tightener.
 """
 
 from engine.bounds.gradient import VECTORS
 from engine.bounds.layout import Layout, reshaped_buckets
+from engine.model.model import Model
 from engine.structure.joingraph import Change
 
 # Floats per entry, for one side. A parameter also has the tightener's history and work arrays.
@@ -16,6 +17,16 @@ _PER_PARAMETER = 2 + VECTORS
 _FLOAT = 11
 # What that comes to per table entry, at the least, with few parameters and binary variables.
 BYTES_PER_ENTRY = _FLOAT * (2 * _PER_TABLE_ENTRY + _PER_MESSAGE_ENTRY) // 2
+# Python's objects for one region: its factor, its place in the graph and layout, its candidates.
+_BYTES_PER_REGION = 2200
+# Up to here these are small beside Python and the libraries, which no limit counts either.
+_UNCOUNTED_BYTES = 150 * 10**6
+
+
+def bookkeeping(model: Model) -> int:
+    """What a run on a very large model takes besides its arrays."""
+    regions = len(model.free) + sum(len(f.scope) - 1 for f in model.conditioned if f.scope)
+    return max(0, _BYTES_PER_REGION * regions - _UNCOUNTED_BYTES)
 
 
 def memory_now(layout: Layout, footprint: int) -> int:

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +21,7 @@ MAX_FILE_BYTES = 100 * 10**6
 
 PathLike = str | os.PathLike[str]
 
+_PIECE = 2**16
 _GZIP_MAGIC = b"\x1f\x8b"
 _ENCODINGS = ("utf-8", "cp1252", "latin-1")
 
@@ -43,7 +45,7 @@ class File:
             with Path(path).open("rb") as stream:
                 check_file_size(os.fstat(stream.fileno()).st_size, str(path))
                 # A pipe has no size to check.
-                return cls(str(path), stream.read(MAX_FILE_BYTES + 1))
+                return cls(str(path), _read_to_limit(stream))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -58,11 +60,17 @@ class File:
             return self.data
         try:
             with gzip.open(io.BytesIO(self.data)) as stream:
-                data = stream.read(MAX_FILE_BYTES + 1)
+                data = _read_to_limit(stream)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{self.name} is a damaged gzip file: {error}.") from None
         check_file_size(len(data), f"{self.name}, unpacked,")
         return data
+
+
+def _read_to_limit(stream: io.BufferedIOBase) -> bytes:
+    """Enough to tell a file that is past the limit. One large read would reserve all of that."""
+    pieces = iter(lambda: stream.read(_PIECE), b"")
+    return b"".join(islice(pieces, MAX_FILE_BYTES // _PIECE + 1))
 
 
 def check_file_size(size: int, subject: str) -> None:

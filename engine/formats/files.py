@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from engine.collector import collector_paused
 from engine.errors import InputError
 from engine.formats.bif import parse_bif
 from engine.formats.disk import MAX_FILE_BYTES, File, PathLike, check_file_size, write_together
@@ -41,6 +42,7 @@ class Loaded:
     notes: tuple[str, ...]
 
 
+@collector_paused()
 def parse_files(
     model_file: File, evidence_file: File | None = None, observations: Sequence[str] = ()
 ) -> Loaded:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from engine.bounds.memory import bookkeeping
 from engine.bounds.side import Side
 from engine.clock import Clock, OutOfTime
 from engine.collector import collector_paused
 from engine.model.model import Model
 from engine.run.convergence import RULES, Convergence
-from engine.run.preparation import check_reach, settle_assignment
+from engine.run.preparation import checked_order, settle_assignment
 from engine.run.schedules import selections
 from engine.run.selection import Selection, Selector
 from engine.run.settings import Settings
@@ -20,7 +21,7 @@ from engine.search.feasible import explain_zero
 from engine.strategies.registry import STRATEGIES
 from engine.structure.joingraph import JoinGraph
 from engine.structure.moves import relaxation
-from engine.structure.orders import Order, make_order
+from engine.structure.orders import Order
 
 
 def run_steps(model: Model, settings: Settings) -> Iterator[Step]:
@@ -29,7 +30,7 @@ def run_steps(model: Model, settings: Settings) -> Iterator[Step]:
 
 
 class Driver:
-    """One run, which ends early when `clock` runs out. `order` spares working it out again."""
+    """One run, which ends early when `clock` runs out. An `order` is taken as checked."""
 
     @collector_paused()
     def __init__(
@@ -38,13 +39,12 @@ class Driver:
         STRATEGIES[settings.strategy]
         self.settings, self._model, self._clock = settings, model, clock
         model = settings.clamped(model)
-        self._order = order or make_order(model, settings.order, settings.ibound)
-        check_reach(model, settings, self._order)
+        settings.check_least(spent := bookkeeping(model))
+        self._order = order or checked_order(model, settings)
         self._verdict = settle_assignment(model, settings, clock)
         change = relaxation(model, JoinGraph(model.domains, self._order.variables))
-        self.state = State(
-            model, settings, Origin(self._order.variables, change, self._verdict.assignment)
-        )
+        origin = Origin(self._order.variables, change, self._verdict.assignment)
+        self.state = State(model, settings, origin, spent)
         self._selector = Selector(model, settings, self.state, clock)
         graph = self.state.graph
         split = (v for v in graph.order if len(graph.bucket(v)) > 1)

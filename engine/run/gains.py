@@ -16,14 +16,14 @@ class Trials:
     """Tries moves on copies of `state`, which must not change meanwhile."""
 
     def __init__(self, state: State, settings: Settings) -> None:
-        self._state, self._memory = state, settings.memory_limit
+        self._state = state
         self._rounds = GAIN_ROUNDS if settings.move_rounds is None else settings.move_rounds
         self._without: dict[int, list[float]] = {}
 
     def gain(self, move: Move) -> Gain:
         """Both gains are None for a move that does not fit the memory limit."""
         change = plan(self._state.graph, move.scopes)
-        if self._state.memory_after(change) > self._memory:
+        if not self._state.affords(change):
             return Gain(None, None)
         # Rounds that stay near a move must be held against rounds near the same place.
         if (place := move.bucket if self._state.stays_near else -1) not in self._without:

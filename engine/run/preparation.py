@@ -11,13 +11,20 @@ from engine.run.settings import Settings
 from engine.search.feasible import Verdict
 from engine.search.likely import find_assignment
 from engine.sizes import DEFAULT_MEMORY, format_size
-from engine.structure.orders import Order
-from engine.structure.reach import entries_at, largest_ibound
+from engine.structure.orders import Order, make_order
+from engine.structure.reach import Reach
 
 # The SAT solver gets half of the time limit, or with none this long.
 FEASIBILITY_SECONDS = 10.0
 # An i-bound that needs up to this many times the memory is run, and its moves stop at the limit.
 _WITHIN_REACH = 16
+
+
+def checked_order(model: Model, settings: Settings) -> Order:
+    """The run's order, unless its i-bound is out of reach. `model` is already clamped."""
+    order = make_order(model, settings.order, settings.ibound)
+    check_reach(model, settings, order)
+    return order
 
 
 def check_reach(model: Model, settings: Settings, order: Order) -> None:
@@ -30,8 +37,8 @@ def check_reach(model: Model, settings: Settings, order: Order) -> None:
     regions = len(model.domains) + sum(len(factor.scope) for factor in model.factors)
     if min(order.entries, regions * states ** (min(ibound, order.width) + 1)) <= most:
         return
-    if (entries := entries_at(model, order.variables, ibound)) > most:
-        fits = largest_ibound(model, order.variables, ibound, room)
+    if (entries := (reach := Reach(model, order.variables)).entries(ibound)) > most:
+        fits = reach.largest_ibound(ibound, room)
         raise LimitError(
             f"I-bound {ibound} would need {format_size(entries * cost)} on this model, past the "
             f"default memory limit of {format_size(DEFAULT_MEMORY)}. "

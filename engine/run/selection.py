@@ -128,7 +128,7 @@ class Selector:
             and graph.entries + growth > most
         ):
             return None
-        return change if self.state.memory_after(change) <= self.settings.memory_limit else None
+        return change if self.state.affords(change) else None
 
     def _context(self) -> Context:
         state, settings = self.state, self.settings
@@ -140,7 +140,7 @@ class Selector:
                 key=lambda bound: (math.isfinite(bound.value), bound.side == self._side),
             ),
             ibound=settings.ibound or len(self._model.domains),
-            largest=(settings.memory_limit - state.memory) // _BYTES_TO_SCORE,
+            largest=(state.room - state.memory) // _BYTES_TO_SCORE,
             memory=settings.memory_limit,
             seed=settings.seed,
             measure=Trials(state, settings).gain,

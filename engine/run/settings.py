@@ -7,10 +7,10 @@ from numbers import Integral
 
 from engine.bounds.side import Side
 from engine.bounds.tighteners import TIGHTENERS
-from engine.errors import InputError
+from engine.errors import InputError, LimitError
 from engine.model.model import Model
 from engine.registry import Registry
-from engine.sizes import DEFAULT_MEMORY
+from engine.sizes import DEFAULT_MEMORY, format_size
 from engine.structure.moves import Move
 from engine.structure.orders import ORDERS
 from engine.structure.overlaps import SHIFTS
@@ -156,6 +156,14 @@ class Settings:
     @property
     def memory_limit(self) -> int:
         return DEFAULT_MEMORY if self.memory is None else self.memory
+
+    def check_least(self, needed: int) -> None:
+        """Refuse a run that needs at least so many bytes before any move."""
+        if needed > self.memory_limit:
+            raise LimitError(
+                f"Even the smallest join graph of this model needs at least {format_size(needed)}, "
+                f"past the memory limit of {format_size(self.memory_limit)}."
+            )
 
     def clamped(self, model: Model) -> Model:
         """The model that the run works on: `model` with the clamped variables observed."""

@@ -19,10 +19,8 @@ from engine.bounds.tightener import Tightener
 from engine.bounds.tighteners import TIGHTENERS
 from engine.bounds.transfer import apply_change
 from engine.collector import collector_paused
-from engine.errors import LimitError
 from engine.model.model import Model
 from engine.run.settings import LARGE_MODEL, Settings
-from engine.sizes import format_size
 from engine.structure.joingraph import Change, JoinGraph
 from engine.structure.overlaps import SHIFTS
 
@@ -44,8 +42,9 @@ class State:
     Under the start `upper`, that side is at work until `join`, even if the run does not report it.
     """
 
-    def __init__(self, model: Model, settings: Settings, origin: Origin) -> None:
-        """`model` is already clamped."""
+    def __init__(self, model: Model, settings: Settings, origin: Origin, spent: int = 0) -> None:
+        """`model` is already clamped. The arrays get what is not `spent` of the memory limit."""
+        self.room = settings.memory_limit - spent
         self.layout = Layout(JoinGraph(model.domains, origin.order), SHIFTS[settings.shifts])
         self.last_change = origin.change
         self._settings = settings
@@ -56,11 +55,7 @@ class State:
         self.stays_near = large or settings.reach == "near"
         self._round_focus: Focus | None = None
         self._masked = settings.zeros == "drop" and bool(origin.assignment) and model.has_zeros
-        if (needed := self.memory_after(origin.change)) > settings.memory_limit:
-            raise LimitError(
-                f"Even the smallest join graph of this model needs {format_size(needed)}, "
-                f"past the memory limit of {format_size(settings.memory_limit)}."
-            )
+        settings.check_least(spent + self._memory_after(origin.change))
         self.layout.apply(origin.change)
         self.bounds: dict[Side, Bound] = {}
         self._tighteners: dict[Side, Tightener] = {}
@@ -87,8 +82,8 @@ class State:
         split = len(self.graph.regions) > len(self.graph.order)
         return split and TIGHTENERS[self._settings.tightener].iterates
 
-    def memory_after(self, change: Change) -> int:
-        return memory_after(self.layout, self._settings.footprint, change)
+    def affords(self, change: Change) -> bool:
+        return self._memory_after(change) <= self.room
 
     def value(self, side: Side) -> float:
         """The bound on `side`; the trivial one if that side is not at work."""
@@ -143,6 +138,9 @@ class State:
         twin.bounds = {side: bound.copy(twin.layout) for side, bound in self.bounds.items()}
         twin._tighteners = {s: t.copy(twin.bounds[s]) for s, t in self._tighteners.items()}
         return twin
+
+    def _memory_after(self, change: Change) -> int:
+        return memory_after(self.layout, self._settings.footprint, change)
 
     def _tighten(self, tightener: Tightener) -> None:
         tightener.bound.refocus(self._round_focus)

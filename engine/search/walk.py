@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.bounds.kernels.jit import helper, kernel
 from engine.bounds.kernels.records import Floats, Rows
+from engine.jit import helper, kernel
 
 # An uphill change of this many temperatures is never taken.
 _HOPELESS = 12.0

@@ -8,7 +8,7 @@ from engine.clock import Clock
 from engine.model.model import Model
 from engine.run.settings import Settings
 from engine.structure.orders import Order, make_order, restarts
-from engine.structure.reach import largest_ibound
+from engine.structure.reach import Reach
 
 _SMALL_IBOUND = 4
 # Per second left, the entries of a scope partition whose merges and rounds each kind of run can
@@ -57,13 +57,17 @@ class Sizing:
         orders = (self.first_order, self.narrowest_order)
         return min(orders, key=lambda order: order.excess(ibound)), ibound
 
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self._model, self.first_order.variables)
+
     def _affordable(self, rate: float, stretch: float) -> int:
         model, order, left = self._model, self.first_order.variables, self._clock.left
         small = min(self._ibound, _SMALL_IBOUND)
         if self._ibound > small and rate:
-            found = largest_ibound(model, order, self._ibound, rate * left)
+            found = self._reach.largest_ibound(self._ibound, rate * left)
             if found >= small:
                 return found
         if len(order) * max(model.domains, default=1) ** (small + 1) <= stretch * left:
             return small
-        return max(largest_ibound(model, order, small, stretch * left), 1)
+        return max(self._reach.largest_ibound(small, stretch * left), 1)

@@ -9,12 +9,13 @@ from engine.clock import Clock
 from engine.errors import InputError
 from engine.model.model import Model
 from engine.run.driver import Driver, run_steps
+from engine.run.preparation import checked_order
 from engine.run.settings import Settings
 from engine.run.trace import Trace
 from engine.solving.auto import DEFAULT_TIME, Auto
 from engine.solving.result import Progress, Result
 from engine.solving.tally import Tally
-from engine.solving.warm_up import load_kernels
+from engine.solving.warm_up import load_kernels, load_order_kernel
 
 AUTO = "auto"
 # The rest of the time is for the step under way and for putting the result together.
@@ -37,13 +38,16 @@ def solve(
     """
     settings = _settings(given | {"strategy": strategy})
     tally = Tally(model, settings.sides, on_progress)
+    load_order_kernel()
     if strategy == AUTO:
         clock = Clock(_WORKING_SHARE * (settings.time or DEFAULT_TIME), stop)
         Auto(model, given, tally, clock).run()
         return tally.result(clock)
-    load_kernels(settings, model.has_zeros)
     clock = Clock(settings.time, stop)
-    driver = Driver(model, settings, clock)
+    order = checked_order(settings.clamped(model), settings)
+    with clock.excused():
+        load_kernels(settings, model.has_zeros)
+    driver = Driver(model, settings, clock, order)
     for _ in tally.follow(strategy, driver, keep_steps):
         pass
     tally.take_beliefs(driver)

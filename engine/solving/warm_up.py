@@ -11,12 +11,19 @@ from engine.model.generators import GridSpec, generate_grid
 from engine.run.driver import Driver
 from engine.run.settings import Settings
 from engine.strategies.plugins import is_built_in
+from engine.structure.orders import min_fill
 
 
 def load_kernels(settings: Settings, zeros: bool = False) -> None:
     """Those that a run with `settings` needs, on a model with or without `zeros`."""
     strategy = settings.strategy if is_built_in(settings.strategy) else Settings.strategy
+    load_order_kernel()
     _rehearse(strategy, settings.tightener, settings.start, zeros)
+
+
+@cache
+def load_order_kernel() -> None:
+    min_fill(generate_grid(GridSpec(rows=1, columns=2)))
 
 
 @cache

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from engine.model.model import Model
-from engine.structure.orders import message_scopes
+from engine.structure.orders import exact_messages
 
 
 def cheap_cutset(
@@ -18,7 +18,7 @@ def cheap_cutset(
     """
     excess: list[int] = []
     holding: dict[int, list[int]] = defaultdict(list)
-    for v, scope in zip(order, message_scopes(model, order), strict=True):
+    for v, (scope, _) in zip(order, exact_messages(model, order), strict=True):
         if len(scope) > ibound:
             for u in (v, *scope):
                 holding[u].append(len(excess))

@@ -1,89 +1,202 @@
 """Greedy elimination orders.
 
-Eliminating a variable joins all its neighbours. The edges that this adds are its *fill*. One
-driver repeatedly eliminates the variable that a heuristic scores lowest.
+Eliminating a variable joins all its neighbours. The edges that this adds are its *fill*, in which
+an edge weighs `size[a] * size[b]`. Fills are kept up to date edge by edge.
 """
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.jit import helper, kernel
+from engine.model.model import Model
+
+_Array = NDArray[Any]
 
 # No table over this many variables will ever exist, so further fill is not worth its cubic cost.
 _HOPELESS_DEGREE = 100
+_EMPTY, _GONE = -1, 2**63 - 1
+_FIRST_LEVEL = 3
+
+# A variable's neighbours are a hash table of 2^`level` slots from `start`, of which `used` are
+# taken. Those that are eliminated stay there until it is rebuilt. `around` sums their sizes.
+_FIELDS = ("start", "level", "used", "degree", "size", "around", "fill", "stale")
+_VARIABLE = np.dtype([(name, np.int64) for name in _FIELDS])
 
 
-class EliminationGraph:
-    """A graph that keeps each variable's fill up to date. An edge weighs `size[a] * size[b]`."""
+class _Graph(NamedTuple):
+    """Fresh `slots` begin at `unused[0]`, and `unused[level]` heads a list of freed tables.
 
-    def __init__(self, adjacent: Mapping[int, set[int]], size: Sequence[int]) -> None:
-        self.size, self._unweighted = size, max(size, default=1) == 1
-        self.adjacent: dict[int, set[int]] = {v: set() for v in adjacent}
-        self.fill = dict.fromkeys(adjacent, 0)
-        self._around = dict.fromkeys(adjacent, 0)
-        self._settle(self._join((a, b) for a, near in adjacent.items() for b in near if a < b))
+    `stale` counts, then lists, the variables whose score has changed. `bracket` is a knockout
+    tournament of the variables by `scores`, then `ties`, and its winner stands at index 1.
+    """
 
-    def eliminate(self, v: int) -> set[int]:
-        """Remove `v`, and return the variables whose fill or degree changed."""
-        size, adjacent, others = self.size, self.adjacent, self.adjacent[v]
-        changed = set(others)
-        if self.fill[v]:
-            missing = ((a, b) for a in others for b in others - adjacent[a] if a != b)
-            changed.update(self._settle(self._join(missing)))
-        for a in others:
-            adjacent[a].remove(v)
-            self._around[a] -= size[v]
-            self.fill[a] -= size[v] * (self._around[a] - self._around[v] + size[a])
-        del adjacent[v]
-        return changed - {v}
-
-    def _join(self, edges: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
-        """Add `edges`. Returns, by an edge's weight, the variables that have one less to fill."""
-        size, fill, adjacent, around = self.size, self.fill, self.adjacent, self._around
-        relieved: dict[int, list[int]] = defaultdict(list)
-        for a, b in edges:
-            common = adjacent[a] & adjacent[b]
-            relieved[size[a] * size[b]] += common
-            shared = len(common) if self._unweighted else sum(map(size.__getitem__, common))
-            fill[a] += size[b] * (around[a] - shared)
-            fill[b] += size[a] * (around[b] - shared)
-            around[a] += size[b]
-            around[b] += size[a]
-            adjacent[a].add(b)
-            adjacent[b].add(a)
-        return relieved
-
-    def _settle(self, relieved: dict[int, list[int]]) -> set[int]:
-        changed: set[int] = set()
-        for weight, variables in relieved.items():
-            changed.update(counts := Counter(variables))
-            for v, times in counts.items():
-                self.fill[v] -= weight * times
-        return changed
+    variables: _Array
+    slots: _Array
+    unused: _Array
+    stale: _Array
+    scores: _Array
+    ties: _Array
+    bracket: _Array
 
 
-Heuristic = Callable[[EliminationGraph, int], int]
+def greedy_order(model: Model, by_fill: bool, size: Sequence[int], ties: _Array) -> list[int]:
+    """The free variables, least fill or least degree first, and between equals by `ties`."""
+    count, scopes = len(model.domains), [f.scope for f in model.conditioned if len(f.scope) > 1]
+    ends = np.cumsum([0, *map(len, scopes)])
+    members = np.fromiter(chain(chain.from_iterable(scopes), range(_HOPELESS_DEGREE)), np.int64)
+    order, room = np.empty(len(model.free), np.int64), 32 * (count + len(members))
+    while True:
+        variables, scores = np.zeros(count, _VARIABLE), np.full(count, _GONE)
+        variables["start"] = np.arange(count) << _FIRST_LEVEL
+        variables["level"], variables["size"] = _FIRST_LEVEL, size
+        scores[list(model.free)] = 0
+        slots, unused = np.empty(room, np.int32), np.full(64, _EMPTY)
+        unused[0] = count << _FIRST_LEVEL
+        slots[: unused[0]] = _EMPTY
+        stale, bracket = np.zeros(count + 1, np.int64), np.tile(np.arange(count), 2)
+        graph = _Graph(variables, slots, unused, stale, scores, ties, bracket)
+        if _eliminate_all(graph, ends, members, by_fill, order):
+            return list(order.tolist())
+        room *= 2
 
 
-def fill(graph: EliminationGraph, v: int) -> int:
-    return graph.fill[v]
+@helper
+def _slot(graph: _Graph, v: int, u: int) -> int:
+    """Where `u` is among the neighbours of `v`, or else where it would go."""
+    start, level = graph.variables[v].start, graph.variables[v].level
+    at = (u * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - level)
+    while graph.slots[start + at] != u and graph.slots[start + at] != _EMPTY:
+        at = (at + 1) & ((1 << level) - 1)
+    return start + at
 
 
-def degree(graph: EliminationGraph, v: int) -> int:
-    return len(graph.adjacent[v])
+@helper
+def _is_live(graph: _Graph, u: int) -> bool:
+    return u != _EMPTY and graph.scores[u] != _GONE
 
 
-def greedy_order(graph: EliminationGraph, heuristic: Heuristic, ties: Sequence[int]) -> list[int]:
-    """Empty `graph`, lowest score first. Between equal scores, the lower `ties[v]` goes first."""
-    heap = [(heuristic(graph, v), ties[v], v) for v in graph.adjacent]
-    heapq.heapify(heap)
-    order = []
-    while graph.adjacent:
-        score, _, v = heapq.heappop(heap)
-        if v not in graph.adjacent or score != heuristic(graph, v):
-            continue
-        if degree(graph, v) > _HOPELESS_DEGREE:
-            break
-        order.append(v)
-        for u in graph.eliminate(v):
-            heapq.heappush(heap, (heuristic(graph, u), ties[u], u))
-    return order + sorted(graph.adjacent, key=lambda v: (heuristic(graph, v), ties[v]))
+@helper
+def _free(graph: _Graph, start: int, level: int) -> None:
+    graph.slots[start], graph.unused[level] = graph.unused[level], start
+
+
+@helper
+def _make_room(graph: _Graph, v: int) -> bool:
+    """Rebuild a table that is half full. False if the slots have run out."""
+    variable, level = graph.variables[v], _FIRST_LEVEL
+    old, old_level = variable.start, variable.level
+    if 2 * variable.used < 1 << old_level:
+        return True
+    while 1 << level < 3 * variable.degree:
+        level += 1
+    start = graph.unused[level]
+    if start != _EMPTY:
+        graph.unused[level] = graph.slots[start]
+    else:
+        start = graph.unused[0]
+        graph.unused[0] += 1 << level
+        if graph.unused[0] > len(graph.slots):
+            return False
+    for at in range(1 << level):
+        graph.slots[start + at] = _EMPTY
+    variable.start, variable.level, variable.used = start, level, variable.degree
+    for at in range(old, old + (1 << old_level)):
+        u = graph.slots[at]
+        if _is_live(graph, u):
+            graph.slots[_slot(graph, v, u)] = u
+    _free(graph, old, old_level)
+    return True
+
+
+@helper
+def _touch(graph: _Graph, v: int) -> None:
+    if not graph.variables[v].stale:
+        graph.variables[v].stale = 1
+        graph.stale[0] += 1
+        graph.stale[graph.stale[0]] = v
+
+
+@helper
+def _join(graph: _Graph, a: int, b: int, by_fill: bool) -> bool:
+    """Add an edge. It is one less to fill for those who neighbour both ends."""
+    variables, shared = graph.variables, 0
+    if variables[a].level > variables[b].level:
+        a, b = b, a
+    for at in range(1 << variables[a].level if by_fill else 0):
+        u = graph.slots[variables[a].start + at]
+        if _is_live(graph, u) and graph.slots[_slot(graph, b, u)] == u:
+            shared += variables[u].size
+            variables[u].fill -= variables[a].size * variables[b].size
+            _touch(graph, u)
+    for _ in range(2):
+        if not _make_room(graph, a):
+            return False
+        graph.slots[_slot(graph, a, b)] = b
+        end, size = variables[a], variables[b].size
+        end.fill += size * (end.around - shared)
+        end.around, end.degree, end.used = end.around + size, end.degree + 1, end.used + 1
+        a, b = b, a
+    return True
+
+
+@helper
+def _connect(graph: _Graph, members: _Array, first: int, last: int, by_fill: bool) -> bool:
+    for i in range(first, last):
+        for j in range(i + 1, last):
+            a, b = members[i], members[j]
+            if graph.slots[_slot(graph, a, b)] != b and not _join(graph, a, b, by_fill):
+                return False
+    return True
+
+
+@helper
+def _winner(graph: _Graph, by_fill: bool) -> int:
+    """Play the matches of the stale variables again, and return the best of all."""
+    scores, ties, bracket = graph.scores, graph.ties, graph.bracket
+    for k in range(1, graph.stale[0] + 1):
+        v = graph.stale[k]
+        graph.variables[v].stale = 0
+        if scores[v] != _GONE:
+            scores[v] = graph.variables[v].fill if by_fill else graph.variables[v].degree
+        match = (len(scores) + v) // 2
+        while match:
+            a, b = bracket[2 * match], bracket[2 * match + 1]
+            ahead = scores[a] < scores[b] or (scores[a] == scores[b] and ties[a] < ties[b])
+            bracket[match], match = a if ahead else b, match // 2
+    graph.stale[0] = 0
+    return bracket[1]
+
+
+@kernel
+def _eliminate_all(
+    graph: _Graph, ends: _Array, members: _Array, by_fill: bool, order: _Array
+) -> bool:
+    """`members` holds the scopes between their `ends`, then room for one variable's neighbours."""
+    variables, first, hopeless = graph.variables, ends[-1], False
+    for f in range(len(ends) - 1):
+        if not _connect(graph, members, ends[f], ends[f + 1], by_fill):
+            return False
+    for v in range(len(variables)):
+        _touch(graph, v)
+    for turn in range(len(order)):
+        v = _winner(graph, by_fill)
+        order[turn], gone, last = v, variables[v], first
+        hopeless |= gone.degree > _HOPELESS_DEGREE
+        for at in range(gone.start, gone.start + (0 if hopeless else 1 << gone.level)):
+            if _is_live(graph, graph.slots[at]):
+                members[last], last = graph.slots[at], last + 1
+        if not _connect(graph, members, first, last, by_fill):
+            return False
+        for k in range(first, last):
+            other = variables[members[k]]
+            other.around, other.degree = other.around - gone.size, other.degree - 1
+            other.fill -= gone.size * (other.around - gone.around + other.size)
+            _touch(graph, members[k])
+        graph.scores[v] = _GONE
+        _touch(graph, v)
+        _free(graph, gone.start, gone.level)
+    return True

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -81,7 +81,7 @@ def merges(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
             yield Move(bucket, (graph.sort(union),), regions=(a.id, b.id))
 
 
-def first_fit(scopes: Sequence[Scope], ibound: int) -> list[tuple[set[int], list[int]]]:
+def first_fit(scopes: Sequence[Collection[int]], ibound: int) -> list[tuple[set[int], list[int]]]:
     """Largest scope first, each into the first part that it fits: each part's union and members."""
     parts: list[tuple[set[int], list[int]]] = []
     for index in sorted(range(len(scopes)), key=lambda index: -len(scopes[index])):

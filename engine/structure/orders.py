@@ -1,6 +1,7 @@
 """Elimination orders by name, and what exact elimination along one would cost."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from engine.errors import InputError
 from engine.model.grid import distances, neighbours
 from engine.model.model import Model
 from engine.registry import Registry
-from engine.structure.greedy import EliminationGraph, Heuristic, degree, fill, greedy_order
+from engine.structure.greedy import greedy_order
 
 # `cheapest` breaks ties at random until it has eliminated this many variables in all.
 _RESTART_VARIABLES = 12_000
@@ -75,53 +76,64 @@ def make_order(
     return _measure(model, "own", [int(v) for v in choice if v in free])
 
 
-def message_scopes(model: Model, variables: Sequence[int]) -> Iterator[set[int]]:
-    """For each of `variables` in turn, the scope of the message that its exact bucket sends."""
-    position = {v: index for index, v in enumerate(variables)}
-    buckets: dict[int, set[int]] = {v: set() for v in variables}
+def exact_messages(model: Model, variables: Sequence[int]) -> Iterator[tuple[list[int], int]]:
+    """The sorted scope and the size of the message that each exact bucket sends, in turn.
+
+    A scope is good until the next: it goes on as its parent's, so a wide one is never copied.
+    """
+    states = model.domains.__getitem__
+    rank = {v: index for index, v in enumerate(variables)}.__getitem__
+    held = {v: [v] for v in variables}
     for factor in model.conditioned:
-        if factor.scope:
-            buckets[min(factor.scope, key=position.__getitem__)].update(factor.scope)
+        if len(factor.scope) > 1:
+            held[min(factor.scope, key=rank)] += factor.scope
+    scopes = {v: sorted(set(scope), key=rank) for v, scope in held.items()}
+    sizes = {v: math.prod(map(states, scope)) for v, scope in scopes.items()}
     for v in variables:
-        scope = buckets.pop(v) - {v}
-        yield scope
+        scope, size = scopes.pop(v), sizes.pop(v) // states(v)
+        del scope[0]
+        yield scope, size
         if scope:
-            buckets[min(scope, key=position.__getitem__)] |= scope
+            other = scopes[parent := scope[0]]
+            if len(other) > len(scope):
+                scope, other, size = other, scope, sizes[parent]
+            for u in other:
+                if (at := bisect_left(scope, rank(u), key=rank)) == len(scope) or scope[at] != u:
+                    scope.insert(at, u)
+                    size *= states(u)
+            scopes[parent], sizes[parent] = scope, size
 
 
 def _measure(model: Model, name: str, variables: Sequence[int]) -> Order:
     widths, largest, entries = [], 0, 0
-    for v, scope in zip(variables, message_scopes(model, variables), strict=True):
-        size = math.prod(map(model.domains.__getitem__, scope), start=model.domains[v])
+    for v, (scope, size) in zip(variables, exact_messages(model, variables), strict=True):
+        size *= model.domains[v]
         widths.append(len(scope))
         largest, entries = max(largest, size), entries + size
     return Order(name, tuple(variables), tuple(widths), largest, entries)
 
 
-def _graph(model: Model) -> dict[int, set[int]]:
-    return neighbours(model.free, (factor.scope for factor in model.conditioned))
-
-
-def _greedy(model: Model, heuristic: Heuristic, weighted: bool, restart: int = 0) -> list[int]:
+def _greedy(
+    model: Model, by_fill: bool = True, weighted: bool = False, restart: int = 0
+) -> list[int]:
     count = len(model.domains)
-    ties = np.random.default_rng(restart).permutation(count).tolist() if restart else range(count)
-    size = model.domains if weighted else (1,) * count
-    return greedy_order(EliminationGraph(_graph(model), size), heuristic, ties)
+    ties = np.random.default_rng(restart).permutation(count) if restart else np.arange(count)
+    return greedy_order(model, by_fill, model.domains if weighted else (1,) * count, ties)
 
 
 def min_fill(model: Model) -> list[int]:
     """Next, the variable whose elimination adds the fewest edges."""
-    return _greedy(model, fill, weighted=False)
+    return _greedy(model)
 
 
 def weighted_min_fill(model: Model) -> list[int]:
     """Min-fill in which an edge counts as the product of its two domain sizes."""
-    return _greedy(model, fill, weighted=True)
+    return _greedy(model, weighted=True)
 
 
 def min_degree(model: Model) -> list[int]:
     """Next, the variable with the fewest neighbours."""
-    return _greedy(model, degree, weighted=False)
+    return _greedy(model, by_fill=False)
 
 
 def row_by_row(model: Model) -> list[int]:
@@ -134,7 +146,7 @@ def centre_first(model: Model) -> list[int]:
     if grid := model.grid:
         centre = ((grid.rows - 1) / 2, (grid.columns - 1) / 2)
         return sorted(model.free, key=lambda v: math.dist(grid.cells[v], centre))
-    adjacent = _graph(model)
+    adjacent = neighbours(model.free, (factor.scope for factor in model.conditioned))
     reached: dict[int, int] = {}
     for v in sorted(adjacent, key=lambda v: -len(adjacent[v])):
         if v not in reached:
@@ -169,7 +181,7 @@ def cheapest(model: Model, ibound: int | None = None) -> list[int]:
         ):
             break
         weighted = mixed and restart % 2 == 0
-        orders.append(_measure(model, "", _greedy(model, fill, weighted, restart + 1)))
+        orders.append(_measure(model, "", _greedy(model, True, weighted, restart + 1)))
     best = min(orders, key=lambda order: (order.excess(ibound), order.largest, order.entries))
     return list(best.variables)
 

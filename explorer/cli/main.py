@@ -36,6 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"bucketscope: {error}", file=sys.stderr)
         return REFUSED
+    except MemoryError:
+        print("bucketscope: The machine ran out of memory. Lower --memory.", file=sys.stderr)
+        return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0

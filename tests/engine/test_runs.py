@@ -28,6 +28,7 @@ from engine import (
     register,
     run_steps,
 )
+from engine.bounds.memory import bookkeeping
 from engine.errors import StrategyError
 from engine.run.settings import SCHEDULES
 from engine.structure.moves import joining, merges
@@ -70,6 +71,17 @@ def test_a_run_allocates_no_more_than_its_memory(tightener):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert limit / 2 < peak <= limit
+
+
+def test_the_bookkeeping_of_a_large_model_counts_as_memory(monkeypatch):
+    model, limit = generate_grid(GridSpec(rows=9, columns=9)), 800_000
+    settings = {"ibound": None, "strategy": "scope", "memory": limit, "order": "row-by-row"} | FEW
+    assert bookkeeping(model) == 0
+    monkeypatch.setattr("engine.bounds.memory._UNCOUNTED_BYTES", 0)
+    assert 0.9 * limit < record(model, **settings)[-1].memory + bookkeeping(model) <= limit
+    for too_little in (bookkeeping(model) - 1, bookkeeping(model) + 1):
+        with pytest.raises(LimitError, match="smallest join graph"):
+            record(model, **settings | {"memory": too_little})
 
 
 def test_an_ibound_past_the_memory_is_refused_with_one_that_fits():

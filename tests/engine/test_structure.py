@@ -4,11 +4,11 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from engine import ORDERS, GridSpec, InputError, generate_grid, make_order
+from engine import ORDERS, GridSpec, InputError, from_arrays, generate_grid, make_order
 from engine.structure.cutset import cheap_cutset
 from engine.structure.joingraph import JoinGraph
 from engine.structure.moves import plan, relaxation
-from engine.structure.reach import entries_at, largest_ibound
+from engine.structure.reach import Reach
 from engine.structure.validity import violations
 from tests.engine.oracle import random_model
 
@@ -46,6 +46,24 @@ def test_orders_are_greedy_by_their_rule_and_report_their_widths(name, seed):
         assert width == len(graph[v])
         graph.add_edges_from(missing_edges(graph, v))
         graph.remove_node(v)
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_a_sparse_graph_that_fills_up_is_still_ordered_by_the_rule(name):
+    """Its tables of neighbours outgrow their first room, and its core is past all hope."""
+    graph, score = nx.random_regular_graph(3, 900, seed=1), SCORES[name]
+    model = from_arrays([(edge, np.ones((2, 2))) for edge in graph.edges])
+    order = make_order(model, name)
+    assert sorted(order.variables) == list(model.free) and order.width > 100
+    for v in order.variables[:600]:
+        graph.add_edges_from(missing_edges(graph, v))
+        graph.remove_node(v)
+    assert score(model, graph, order.variables[600]) == min(score(model, graph, u) for u in graph)
+
+
+def test_the_hub_of_a_large_star_goes_last():
+    model = from_arrays([((0, v), np.ones((2, 2))) for v in range(1, 5000)])
+    assert make_order(model).width == 1 and 0 in make_order(model, "min-fill").variables[-2:]
 
 
 def test_the_cheapest_order_of_a_grid_has_its_short_side_as_width():
@@ -97,9 +115,10 @@ def test_the_checker_finds_faults():
 def test_the_estimate_of_entries_is_exact_at_full_width_and_can_be_inverted():
     model = generate_grid(GridSpec(rows=8, columns=8))
     order = make_order(model, "row-by-row")
-    assert entries_at(model, order.variables, 8) == order.entries
-    assert largest_ibound(model, order.variables, 40, entries_at(model, order.variables, 5)) == 5
-    assert largest_ibound(model, order.variables, 40, 10) == 0
+    reach = Reach(model, order.variables)
+    assert reach.entries(8) == order.entries
+    assert reach.largest_ibound(40, reach.entries(5)) == 5
+    assert reach.largest_ibound(40, 10) == 0
 
 
 def test_a_cutset_at_any_price_reaches_the_ibound_and_spares_the_dear():

@@ -5,11 +5,11 @@ The assignment picks one column in each region's table: `columns[region.message]
 
 import numpy as np
 
-from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.limits import balance_shifts
 from engine.bounds.kernels.passes import assemble, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import linked
+from engine.jit import helper, index, kernel
 
 # While decoding, so that the state that meets the fewest zeros wins where all meet one.
 _ZERO = -1e6

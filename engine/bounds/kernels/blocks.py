@@ -1,9 +1,9 @@
 """The arithmetic of the `gdd` tightener, on a join graph whose regions form separate chains."""
 
-from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.limits import balance_shifts, reweigh, weight_span
 from engine.bounds.kernels.passes import receive, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
+from engine.jit import helper, index, kernel
 
 _LEAST_WEIGHT = 1e-4
 _TRIES = 10

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from engine.bounds.kernels.jit import kernel
 from engine.bounds.kernels.limits import balance_shifts, balance_weights
 from engine.bounds.kernels.preconditioner import add_barrier, precondition
 from engine.bounds.kernels.records import Floats, Numbers, Rows, Wiring
 from engine.bounds.kernels.vectors import add_multiple, assign_multiple, dot
+from engine.jit import kernel
 
 _LEAST_WEIGHT = 1e-7
 

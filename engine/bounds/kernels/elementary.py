@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from engine.bounds.kernels.jit import helper
+from engine.jit import helper
 
 # ln 2 in two parts; the first has enough trailing zeros for k * _LN2_HIGH to be exact.
 _LN2_HIGH = 0.693147180369123816490

@@ -2,9 +2,9 @@
 
 import math
 
-from engine.bounds.kernels.jit import index, kernel
 from engine.bounds.kernels.records import Floats, Numbers, Rows
 from engine.bounds.kernels.tables import add_in, largest
+from engine.jit import index, kernel
 
 # What a gift is a copy of. Of a message it is the finite part negated, or the message itself.
 TABLE, SHIFT, LESS_MESSAGE, MESSAGE = range(4)

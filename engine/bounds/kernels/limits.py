@@ -1,8 +1,8 @@
 """What keeps a bound valid in an update: weights keep their signs and sum to 1; shifts cancel."""
 
 from engine.bounds.kernels.elementary import exp
-from engine.bounds.kernels.jit import helper, index
 from engine.bounds.kernels.records import Floats, Numbers, Record
+from engine.jit import helper, index
 
 # A larger negative weight gains next to nothing and costs precision.
 MOST_WEIGHT = 1e3

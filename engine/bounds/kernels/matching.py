@@ -3,10 +3,10 @@
 import numpy as np
 
 from engine.bounds.kernels.elementary import exp, log
-from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.limits import balance_shifts, reweigh, weight_span
 from engine.bounds.kernels.passes import receive, root_total, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
+from engine.jit import helper, index, kernel
 
 # This share of a uniform belief is mixed in before the log is taken. Zeros then give finite
 # shifts, and unlikely states do not swing the shifts about.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.bounds.kernels.jit import helper, kernel
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, product_of, sum_out
+from engine.jit import helper, kernel
 
 
 @helper

@@ -5,10 +5,10 @@ are chosen for the bound plus τ times a barrier: −ln w for the upper bound, a
 over the lower bound's negative weights. τ shrinks as the bound settles.
 """
 
-from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.limits import weight_span
 from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
 from engine.bounds.kernels.tables import BLOCK
+from engine.jit import helper, index, kernel
 
 # The c above.
 _PULL = 0.3

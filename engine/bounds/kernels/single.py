@@ -1,8 +1,8 @@
 """Table operations for exact elimination, where each table is an array of its own."""
 
-from engine.bounds.kernels.jit import index, kernel
 from engine.bounds.kernels.records import Floats, Rows
 from engine.bounds.kernels.tables import add_in, believe, eliminate, sum_out
+from engine.jit import index, kernel
 
 
 @kernel

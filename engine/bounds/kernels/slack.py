@@ -8,9 +8,9 @@ import math
 from typing import NamedTuple
 
 from engine.bounds.kernels.elementary import exp, log
-from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.passes import assemble
 from engine.bounds.kernels.records import Floats, Numbers, Rows, Wiring
+from engine.jit import helper, index, kernel
 
 # Added to beliefs, so that they can be divided by.
 _FLOOR = 1e-60

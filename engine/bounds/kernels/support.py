@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.passes import assemble, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import add_in, believe, linked, sum_out
+from engine.jit import helper, index, kernel
 
 
 class Rectangles(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.bounds.kernels.elementary import exp, log
-from engine.bounds.kernels.jit import helper, index, summing_helper
 from engine.bounds.kernels.records import Floats, Record, Rows
+from engine.jit import helper, index, summing_helper
 
 # Columns eliminated at a time, so that each is fetched from memory once.
 BLOCK = 256

@@ -3,9 +3,9 @@
 BLAS is avoided because its sums depend on the number of threads.
 """
 
-from engine.bounds.kernels.jit import helper, kernel
 from engine.bounds.kernels.records import Floats, Rows
 from engine.bounds.kernels.tables import product_of
+from engine.jit import helper, kernel
 
 
 @helper

@@ -2,9 +2,9 @@
 
 import math
 
-from engine.bounds.kernels.jit import helper, index, kernel
 from engine.bounds.kernels.limits import weight_span
 from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
+from engine.jit import helper, index, kernel
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -9,17 +10,23 @@ import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# numba's cache notices edits to a kernel's own file only, not to the files of the kernels that it
-# calls. A digest of the whole folder in each kernel's name closes that gap.
-_DIGEST = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
-
 # Unsigned indices spare numba's check for negative ones, which would keep loops from vectorising.
 index = cast(Callable[[Any], int], numba.uint64)
 
 
+@cache
+def _digest(folder: Path) -> int:
+    """numba's cache notices edits to a kernel's own file, but not to those of the kernels it calls.
+
+    This digest of the whole folder, in each kernel's name, closes that gap.
+    """
+    paths = (Path(__file__), *sorted(folder.glob("*.py")))
+    return zlib.crc32(b"".join(path.read_bytes() for path in paths))
+
+
 def _compiler(*liberties: str, **options: Any) -> Callable[[F], F]:
     def compile_lazily(function: F) -> F:
-        function.__qualname__ += f"_{_DIGEST:08x}"
+        function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent):08x}"
         # Kernels allocate nothing, so they need no reference counts (`_nrt`). Of fast-math they
         # get only what is safe with infinities.
         jit = numba.njit(
