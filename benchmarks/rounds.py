@@ -16,12 +16,13 @@ _OUR_ROUNDS, _PEER_ROUNDS, _REPEATS = 10, 2, 3
 
 
 def partitioned(model: Model, ibound: int, tightener: str = "gradient") -> State:
-    """The upper bound on the scope partition under min-fill, before any round."""
+    """The upper bound on the scope partition under min-fill, ready for its final rounds."""
     none = {"initial_rounds": 0, "move_rounds": 0, "final_rounds": 0}
     settings = Settings(ibound, "scope", tightener, "min-fill", "upper", reach="near", **none)
     driver = Driver(model, settings, Clock())
     for _ in driver.steps():
         pass
+    driver.state.pack()
     return driver.state
 
 

@@ -23,7 +23,7 @@ from engine.bounds.kernels import passes
 from engine.bounds.kernels.records import Numbers, Rows, Wiring
 from engine.bounds.kernels.tables import SCRATCH
 from engine.bounds.layout import Layout
-from engine.bounds.pool import resized
+from engine.bounds.pool import resized, room
 from engine.bounds.side import Side
 from engine.model.model import Floats, Scope
 from engine.structure.joingraph import Region
@@ -37,6 +37,7 @@ _POOL_OF = {
     "parameters": "parameters",
     "gradient": "parameters",
 }
+_DERIVED = ("beliefs", "entropies", "returns", "gradient")
 
 
 class Bound:
@@ -68,9 +69,11 @@ class Bound:
         the sum of each operation's own. Tighteners see this value, so they gain nothing from
         parameters so large that rounding would carry the bound across ln Z.
         """
-        if self._value is None:
-            return self.sent(*passes.forward(self.layout.wiring, self.numbers, self.buckets))
-        return self._value
+        if self._value is not None:
+            return self._value
+        if self.focus is None and (halves := self.layout.halves):
+            return self.sent(*halves.forward(self.layout.wiring, self.numbers))
+        return self.sent(*passes.forward(self.layout.wiring, self.numbers, self.buckets))
 
     @property
     def buckets(self) -> Rows:
@@ -106,7 +109,10 @@ class Bound:
         """`numbers`, with messages, beliefs and the gradient up to date."""
         if not self._has_beliefs:
             self.value  # noqa: B018
-            passes.backward(self.layout.wiring, self.numbers, self.buckets)
+            if self.focus is None and (halves := self.layout.halves):
+                halves.backward(self.layout.wiring, self.numbers)
+            else:
+                passes.backward(self.layout.wiring, self.numbers, self.buckets)
             self._has_beliefs = True
         return self.numbers
 
@@ -178,14 +184,26 @@ class Bound:
     def fit(self) -> None:
         """Grow the arrays to the layout."""
         ends = {name: self.layout.pools[pool].end for name, pool in _POOL_OF.items()}
-        ends["masks"] = ends["tables"] * self.masked
-        arrays = list(self.numbers)
-        # One at a time, so that only one is ever held twice.
+        ends |= {"masks": ends["tables"] * self.masked, "scratch": SCRATCH}
+        arrays = self.numbers._asdict()
         del self.numbers
-        for slot, name in enumerate(Numbers._fields):
-            arrays[slot] = resized(arrays[slot], ends.get(name, SCRATCH))
-        self.numbers = Numbers._make(arrays)
+        # What passes work out afresh goes first, and leaves room for an array to be held twice.
+        arrays |= {name: np.zeros(0) for name in _DERIVED if ends[name] > room(arrays[name])}
+        for name in sorted(arrays, key=_DERIVED.__contains__):
+            arrays[name] = resized(arrays[name], ends[name])
+        self.numbers = Numbers(**arrays)
         self.changed()
+
+    def gather(self, tables: list[slice], parameters: list[slice]) -> None:
+        """Follow `Layout.pack`, which gave these ranges."""
+        kept = {"tables": tables, "masks": tables * self.masked, "parameters": parameters}
+        self.numbers = self.numbers._replace(**{n: np.zeros(0) for n in ("messages", *_DERIVED)})
+        for name, spans in kept.items():
+            array = getattr(self.numbers, name)
+            array = np.concatenate([array[:0], *map(array.__getitem__, spans)])
+            self.numbers = self.numbers._replace(**{name: array})
+        self.focus = None
+        self.fit()
 
     def copy(self, layout: Layout) -> "Bound":
         """An independent bound on `layout`, which is this bound's layout or a copy of it."""

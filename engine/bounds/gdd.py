@@ -35,7 +35,7 @@ class Decomposition(Tightener):
         super().__init__(bound)
         self._chains: _Chains | None = None
 
-    def moved(self, change: Change) -> None:
+    def forget(self) -> None:
         self._chains = None
 
     def round(self) -> None:

@@ -33,12 +33,16 @@ class Gradient(Tightener):
         # The length to try first when no earlier step is known.
         self._length = 1.0
         self._store = np.empty(0)
+        self._search: Search | None = None
         self._focus: object = None
         self._known = self._failures = 0
         self._ease()
 
     def moved(self, change: Change) -> None:
         self._ease()
+
+    def forget(self) -> None:
+        self._search = None
 
     def copy(self, bound: Bound) -> Self:
         twin = copy.copy(self)
@@ -48,7 +52,7 @@ class Gradient(Tightener):
         return twin
 
     def _ease(self) -> None:
-        self._search: Search | None = None
+        self.forget()
         self._tau = min(_FIRST_TAU, max(2 * self._tau, 1e-4))
         self._length = min(1.0, max(4 * self._length, 1e-3))
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.bounds.halves import Halves, halve, worth_halving
 from engine.bounds.kernels.records import BUCKET, LINK, MEMBER, OVERLAP, REGION, Wiring
 from engine.bounds.maps import Maps
+from engine.bounds.packing import packed
 from engine.bounds.pool import Pool, resized
 from engine.model.model import Scope
 from engine.structure.joingraph import Change, JoinGraph, Region
@@ -53,9 +55,11 @@ class Layout:
         self.pools = {name: Pool() for name in ("tables", "messages", "parameters", *_ROWS)}
         self.link_count = 0
         self.maps = Maps(graph.domains)
+        self._halves: Halves | None = None
         self._buckets = np.zeros(len(graph.order), BUCKET)
         self._rows = {name: np.zeros(0, record) for name, record in _ROWS.items()}
-        self._held: dict[int, tuple[tuple[str, int, int], ...]] = {}
+        # By position and by kind of row: the start and the count of those that a bucket holds.
+        self._held = np.zeros((len(graph.order), len(_ROWS), 2), np.int64)
         self._publish()
 
     def apply(self, change: Change) -> None:
@@ -65,7 +69,7 @@ class Layout:
         graph.apply(change)
         for region in change.removed:
             for pool, span in zip((tables, messages), self.places.pop(region.id), strict=True):
-                pool.give_back(span.start, span.stop - span.start)
+                pool.give_back(span.start, _size(span))
         for region in change.added:
             width = graph.size(region.scope[1:])
             self.places[region.id] = Place(
@@ -77,9 +81,42 @@ class Layout:
             self._wire(bucket)
         self._publish()
 
+    @property
+    def halves(self) -> Halves | None:
+        """How two threads share a whole pass, if the graph is large enough for that."""
+        if self._halves is None and worth_halving(self.graph):
+            self._halves = halve(self.graph, self.row)
+        return self._halves
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(self.pools[name].has_gaps for name in ("tables", "parameters"))
+
+    def pack(self) -> tuple[list[slice], list[slice]]:
+        """Close all gaps, and lay everything out in elimination order, as passes go through it.
+
+        Returns the old ranges of the tables and of the parameters, in their new order.
+        """
+        old = [self.parameters[v] for v in self.graph.order]
+        places = {r: self.places[r] for held in old for r in held.regions}
+        self.pools = pools = {name: Pool() for name in self.pools}
+        self.places = {
+            r: Place(_take(pools["tables"], _size(table)), _take(pools["messages"], _size(message)))
+            for r, (table, message) in places.items()
+        }
+        for v, (regions, span, shifts) in zip(self.graph.order, old, strict=True):
+            by = pools["parameters"].take(_size(span)) - span.start
+            moved = tuple([Shift(r, scope, _moved(part, by)) for r, scope, part in shifts])
+            self.parameters[v] = Parameters(regions, _moved(span, by), moved)
+        self._buckets, self._rows, self._held = packed(self._buckets, self._rows, self._held)
+        for name, rows in self._rows.items():
+            pools[name].take(len(rows))
+        self._publish()
+        return [place.table for place in places.values()], [held.span for held in old]
+
     def row(self, region: Region) -> int:
         """Where `region` stands in `wiring.regions`."""
-        _, first, _ = self._held[region.bucket][0]
+        first = int(self._held[self.graph.position[region.bucket], 0, 0])
         return first + self.parameters[region.bucket].regions.index(region.id)
 
     def copy(self) -> "Layout":
@@ -88,16 +125,17 @@ class Layout:
         twin.places, twin.parameters = dict(self.places), dict(self.parameters)
         twin.pools = {name: pool.copy() for name, pool in self.pools.items()}
         twin._rows = {name: rows.copy() for name, rows in self._rows.items()}
-        twin._buckets, twin._held = self._buckets.copy(), dict(self._held)
+        twin._buckets, twin._held = self._buckets.copy(), self._held.copy()
         twin._publish()
         return twin
 
     def _publish(self) -> None:
         self.wiring = Wiring(buckets=self._buckets, maps=self.maps.array, **self._rows)
+        self._halves = None
 
     def _place_parameters(self, bucket: int) -> None:
         pool, old = self.pools["parameters"], self.parameters[bucket].span
-        pool.give_back(old.start, old.stop - old.start)
+        pool.give_back(old.start, _size(old))
         regions = self.graph.bucket(bucket)
         sized = [(o, self.graph.size(o.scope)) for o in self.overlaps([r.scope for r in regions])]
         span = _take(pool, len(regions) + sum(len(o.members) * size for o, size in sized))
@@ -135,16 +173,14 @@ class Layout:
                 member_of[shift.span.start] = (at["regions"] + k, at["links"] + len(links), weight)
                 links.append((shift.span.start, *link(region.scope, shift.scope)))
             table, message = self.places[region.id]
-            shape = (graph.domains[bucket], message.stop - message.start)
+            shape = (graph.domains[bucket], _size(message))
             ranges = (first, first + len(children[k]), at["links"] + len(links))
             root = region.parent is None
             way = (message.start, root, graph.position[region.scope[not root]])
             rows["regions"].append((table.start, *shape, *way, weight, *ranges))
         for members in shared.values():
             first, span = at["members"] + len(rows["members"]), members[0].span
-            rows["overlaps"].append(
-                (span.start, span.stop - span.start, first, first + len(members))
-            )
+            rows["overlaps"].append((span.start, _size(span), first, first + len(members)))
             rows["members"] += [member_of[shift.span.start] for shift in members]
         for name, written in rows.items():
             if written:
@@ -157,7 +193,8 @@ class Layout:
 
     def _reserve(self, bucket: int, **counts: int) -> dict[str, int]:
         """Trade the wiring rows that `bucket` holds for `counts` new ones; return their starts."""
-        for name, start, count in self._held.get(bucket, ()):
+        held = self._held[self.graph.position[bucket]]
+        for name, (start, count) in zip(_ROWS, held.tolist(), strict=True):
             self.pools[name].give_back(start, count)
             self.link_count -= count * (name == "links")
         starts = {}
@@ -165,7 +202,7 @@ class Layout:
             starts[name] = self.pools[name].take(count)
             if self.pools[name].end > len(self._rows[name]):
                 self._rows[name] = resized(self._rows[name], self.pools[name].end)
-        self._held[bucket] = tuple((name, starts[name], counts[name]) for name in counts)
+        held[:] = [(starts[name], counts[name]) for name in _ROWS]
         self.link_count += counts["links"]
         return starts
 
@@ -184,3 +221,11 @@ def touched_buckets(change: Change) -> Iterable[int]:
 def _take(pool: Pool, size: int) -> slice:
     start = pool.take(size)
     return slice(start, start + size)
+
+
+def _size(span: slice) -> int:
+    return int(span.stop - span.start)
+
+
+def _moved(span: slice, by: int) -> slice:
+    return slice(span.start + by, span.stop + by)

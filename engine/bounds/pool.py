@@ -15,6 +15,10 @@ class Pool:
         self.end = 0
         self._free: dict[int, list[int]] = defaultdict(list)
 
+    @property
+    def has_gaps(self) -> bool:
+        return any(self._free.values())
+
     def take(self, size: int) -> int:
         if free := self._free[size]:
             return free.pop()
@@ -22,7 +26,8 @@ class Pool:
         return self.end - size
 
     def give_back(self, start: int, size: int) -> None:
-        self._free[size].append(start)
+        if size:
+            self._free[size].append(start)
 
     def copy(self) -> "Pool":
         twin = copy.copy(self)
@@ -32,8 +37,17 @@ class Pool:
 
 def resized(array: NDArray[Any], size: int) -> NDArray[Any]:
     """The first `size` items of `array`, extended with zeros. Spare room keeps growth amortised."""
-    store = array if array.base is None else array.base
-    if size > len(store):
-        store = np.zeros(size + len(array) // 4, array.dtype)
-        store[: len(array)] = array
+    if size <= room(array):
+        return _store(array)[:size]
+    store = np.zeros(size + size // 16, array.dtype)
+    store[: len(array)] = array
     return store[:size]
+
+
+def room(array: NDArray[Any]) -> int:
+    """How long `resized` can make `array` without a copy."""
+    return len(_store(array))
+
+
+def _store(array: NDArray[Any]) -> NDArray[Any]:
+    return array if array.base is None else array.base

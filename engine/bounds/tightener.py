@@ -29,8 +29,12 @@ class Tightener(ABC):
     def round(self) -> None:
         """One forward pass, backward pass and update. Called only while the bound is finite."""
 
-    def moved(self, change: Change) -> None:  # noqa: B027
+    def moved(self, change: Change) -> None:
         """`change` has been applied to the bound."""
+        self.forget()
+
+    def forget(self) -> None:  # noqa: B027
+        """Drop whatever depends on where the bound's numbers lie."""
 
     def copy(self, bound: Bound) -> Self:
         """This tightener's state, at work on `bound`, which is a copy of its own."""

@@ -131,6 +131,8 @@ class Driver:
         for number in range(1, 1 + (rule.most if rounds is None else rounds)):
             if self._rounds == self.settings.most_rounds:
                 return
+            if self._phase is Phase.FINAL and number == 1:
+                state.pack()
             state.round()
             self._rounds += 1
             yield self._step(Kind.ROUND, round=number)

@@ -34,6 +34,8 @@ class Replay:
             if step.kind is Kind.ROUND:
                 if step.phase is Phase.FINAL:
                     state.aim()
+                if step.memory < self._steps[at - 1].memory:
+                    state.pack()
                 state.round()
             elif step.kind is Kind.JOIN:
                 state.join()

@@ -101,6 +101,17 @@ class State:
             for tightener in self._tighteners.values():
                 self._tighten(tightener)
 
+    def pack(self) -> None:
+        """Close the gaps that moves have left in a large layout. If it does, `memory` falls.
+
+        Sums then run in another order, so replay must pack exactly where the run did.
+        """
+        if len(self.graph.order) > LARGE_MODEL and self.layout.has_gaps:
+            ranges, self._round_focus = self.layout.pack(), None
+            for tightener in self._tighteners.values():
+                tightener.bound.gather(*ranges)
+                tightener.forget()
+
     def aim(self, buckets: Iterable[int] | None = None) -> None:
         """Have the next rounds stay near `buckets`, or go everywhere."""
         self._round_focus = self.attend(buckets)

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, product_of, sum_out
-from engine.jit import helper, kernel
+from engine.jit import helper, index, kernel
 
 
 @helper
@@ -75,11 +75,16 @@ def root_total(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
 
 
 @kernel
-def forward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> tuple[float, float]:
-    """Send the messages of `buckets`, in elimination order, and return `root_total`."""
+def send_buckets(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
+    """Send the messages of `buckets`, which are in elimination order."""
     for bucket in buckets:
         for r in range(bucket.regions, bucket.regions_end):
             send(wiring, numbers, wiring.regions[r])
+
+
+@kernel
+def forward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> tuple[float, float]:
+    send_buckets(wiring, numbers, buckets)
     return root_total(wiring, numbers)
 
 
@@ -88,8 +93,9 @@ def backward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
     """Beliefs and the gradient, right after a forward pass over the same `buckets`."""
     for b in range(len(buckets) - 1, -1, -1):
         bucket = buckets[b]
-        for r in range(bucket.regions, bucket.regions_end):
-            region = wiring.regions[r]
+        # Backwards here too, which the processor can foresee.
+        for k in range(bucket.regions_end - bucket.regions):
+            region = wiring.regions[bucket.regions_end - k - index(1)]
             receive(wiring, numbers, region, region.children)
 
 
