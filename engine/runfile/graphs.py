@@ -4,7 +4,6 @@ The kernels check no bounds, so each change is held against the graph's defining
 it is applied. It is not compared with what `plan` gives today, which a later release may change.
 """
 
-from collections import Counter
 from itertools import pairwise
 
 from engine.bounds.layout import Layout, reshaped_buckets
@@ -14,12 +13,10 @@ from engine.model.model import Model
 from engine.run.settings import Settings
 from engine.sizes import format_size
 from engine.structure.joingraph import Change, JoinGraph, Region
-from engine.structure.overlaps import SHIFTS
+from engine.structure.overlaps import CROWD, SHIFTS
 
 # numpy's limit on the axes of an array.
 MAX_SCOPE = 64
-# Pairs of regions in one bucket that may share shifts of their own, which takes quadratic memory.
-MAX_PAIRS = 500_000
 # The work that a file's checks may take, in units of listing one pair of regions.
 _LEAST_EFFORT, _EFFORT_PER_BYTE, _MOST_EFFORT = 20_000_000, 30, 300_000_000
 _EFFORT_PER_REGION = 10
@@ -136,13 +133,7 @@ class CheckedGraph:
         for region in change.added:
             scopes[region.bucket].append(region.scope)
         for held in scopes.values():
-            self._effort.spend(len(held))
-            if self._settings.shifts == "pairs" and len(held) > 2:
-                holders = Counter(v for scope in held for v in scope).values()
-                pairs = sum(n * (n - 1) // 2 for n in holders if n < len(held))
-                if pairs > MAX_PAIRS:
-                    raise LimitError(f"A bucket of {len(held):,} regions is too large to replay.")
-                self._effort.spend(min(pairs, len(held) ** 2 // 2), pairs)
+            self._effort.spend(len(held), min(len(held), CROWD) * sum(map(len, held)))
         needed = memory_after(self._layout, self._settings.footprint, change)
         if needed > self._memory:
             raise LimitError(

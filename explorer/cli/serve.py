@@ -18,6 +18,7 @@ from engine.errors import InputError
 from engine.formats.files import File, Loaded, load_files
 from engine.run.settings import Settings
 from engine.runfile.files import runs_from_bytes
+from explorer.cli.resting import rest_when_empty
 from explorer.pages.app import create_app, prepare
 from explorer.pages.tuning import tune_bokeh
 from explorer.state.examples import EXAMPLES, Example
@@ -68,6 +69,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     host = socket.gethostname() if address == _EVERY_INTERFACE else address
     print(f"Bucketscope is at http://{host}:{port}/ until you press Ctrl-C.", flush=True)
+    rest_when_empty(server)
     server.start()
     server.io_loop.start()
 

@@ -48,6 +48,7 @@ class Worker:
         self._preload = preload
         self._process: BaseProcess | None = None
         self._starting = threading.Lock()
+        self.served = False
 
     @property
     def started(self) -> bool:
@@ -75,6 +76,7 @@ class Worker:
     def begin(self, work: Work, room: int) -> None:
         """`room` is how many bytes the items may come to."""
         self.start()
+        self.served = True
         self._pipe.send((work, room))
 
     def receive(self, seconds: float) -> tuple[Any, int] | None:
@@ -102,7 +104,7 @@ class Worker:
             if self._process is not None:
                 self._process.kill()
                 self._process.join()
-                self._process = None
+                self._process, self.served = None, False
 
 
 def _serve(pipe: Connection, preload: str, plugins: list[Path], memory: int) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from engine.sizes import format_size
 from engine.strategies.plugins import load_plugin
 from explorer.state.allowance import ALLOWANCE
@@ -29,6 +31,8 @@ _POLL_SECONDS = 0.02
 _KEPT_WARM = 2
 _GROWN_BYTES = 350 * 10**6
 _IDLE_SECONDS = 20.0
+# Many jobs can each keep to their allowance and still fill the machine. Grown ones leave this free.
+_MACHINE_RESERVE = 300 * 10**6
 
 
 def use_plugin(path: Path) -> None:
@@ -100,6 +104,15 @@ class Pool:
             for worker in self._idle[::-1][: max(count - self.busy, 0)]:
                 worker.start()
 
+    def rest(self, keep: int = 0) -> None:
+        """For when every visitor has left: all but `keep` idle workers that have served start anew.
+
+        Serving loads the kernels, which doubles a worker's memory.
+        """
+        with self._lock:
+            for worker in [idle for idle in self._idle[::-1] if idle.served][keep:]:
+                self._retire(worker)
+
     def run(self, job: Job) -> None:
         """Do the job's work, which must pickle, in its turn. Its items end with an `Ended`."""
         with self._lock:
@@ -164,9 +177,9 @@ class Pool:
                     return job.deliver(batch)
             if (now := time.monotonic()) > checked + _POLL_SECONDS:
                 checked = now
-                if worker.memory > ALLOWANCE.worker:
+                if (ending := _out_of_memory(worker.memory)) is not None:
                     worker.renew()
-                    return job.deliver([*batch, _out_of_memory()])
+                    return job.deliver([*batch, ending])
                 if self._must_leave(job):
                     job.deliver([*batch, _out_of_turn()])
                     break
@@ -193,22 +206,30 @@ class Pool:
         with self._lock:
             if self._renewals.pop(worker, None) is None:
                 return
-            if self._surplus:
-                worker.kill()
-                self._idle.sort(key=lambda idle: idle.started)
-            elif worker.memory > _GROWN_BYTES:
-                worker.renew()
+            if self._surplus or worker.memory > _GROWN_BYTES:
+                self._retire(worker)
+
+    def _retire(self, worker: Worker) -> None:
+        if self._surplus:
+            worker.kill()
+        else:
+            worker.renew()
+        self._idle.sort(key=lambda idle: (idle.started, idle.served))
 
     @property
     def _surplus(self) -> bool:
         return sum(worker.started for worker in self._workers) > _KEPT_WARM
 
 
-def _out_of_memory() -> Ended:
-    return Ended(
-        f"The computation took more than the {format_size(ALLOWANCE.worker)} of memory that this "
-        "server allows one. Try a smaller i-bound or model."
-    )
+def _out_of_memory(resident: int) -> Ended | None:
+    if resident > ALLOWANCE.worker:
+        return Ended(
+            f"The computation took more than the {format_size(ALLOWANCE.worker)} of memory that "
+            "this server allows one. Try a smaller i-bound or model."
+        )
+    if resident > _GROWN_BYTES and psutil.virtual_memory().available < _MACHINE_RESERVE:
+        return Ended("The server is short of memory. Try a smaller i-bound or model, or try later.")
+    return None
 
 
 def _out_of_turn() -> Ended:

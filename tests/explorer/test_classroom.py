@@ -113,6 +113,23 @@ def test_a_worker_that_has_grown_is_replaced_when_idle(start, monkeypatch) -> No
     assert start(endless).first() not in (process.pid, os.getpid())
 
 
+def test_a_grown_job_ends_before_the_machine_is_full(start, monkeypatch) -> None:
+    monkeypatch.setattr(workers, "_MACHINE_RESERVE", 10**15)
+    assert start(token).end() is None
+    assert "short of memory" in start(partial(hoard, 300 * 10**6)).end()
+
+
+def test_a_pool_at_rest_keeps_only_as_many_used_workers_as_asked(start, pool) -> None:
+    jobs = [start(endless), start(endless)]
+    processes = [psutil.Process(job.first()) for job in jobs]
+    for job in jobs:
+        job.cancel()
+    wait_until(lambda: not pool.busy)
+    pool.rest(keep=1)
+    (kept,) = (process for process in processes if process.is_running())
+    assert start(endless).first() == kept.pid
+
+
 def test_items_stop_at_what_the_server_keeps(start) -> None:
     job = start(endless, holds=ALLOWANCE.results - 100)
     assert "keeps at most 125 MB" in job.end()

@@ -124,9 +124,6 @@ def with_first_regions(variables, scopes):
 def test_a_small_file_cannot_ask_for_a_huge_replay():
     with pytest.raises(LimitError, match=r"replay needs at least .* TB"):
         runs_from_bytes(with_first_regions(40, [tuple(range(40))]))
-    crowd = [(0, 1), *((0, 2, v) for v in range(3, 1100))]
-    with pytest.raises(LimitError, match="too large to replay"):
-        runs_from_bytes(with_first_regions(1100, crowd))
 
 
 def test_the_memory_setting_is_held_to_the_readers():

@@ -55,6 +55,13 @@ def test_model_settings_and_steps_come_back_bit_for_bit(tmp_path):
     assert runs_to_bytes(found) == (tmp_path / "a.run").read_bytes()
 
 
+def test_a_crowded_bucket_reopens():
+    scopes = [(0, 1), *((0, 2, v) for v in range(3, 1100))]
+    model = from_arrays([(scope, np.ones((2,) * len(scope))) for scope in scopes])
+    trace = record(model, ibound=2, order="row-by-row", most_moves=0, **ROUNDS)
+    assert reopened(trace).steps == trace.steps
+
+
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_every_strategy_passes_the_checks(strategy):
     trace = record(GRID, ibound=3, strategy=strategy, **ROUNDS)
