@@ -116,7 +116,7 @@ class Layout:
 
     def row(self, region: Region) -> int:
         """Where `region` stands in `wiring.regions`."""
-        first = int(self._held[self.graph.position[region.bucket], 0, 0])
+        first: int = self._held.item(self.graph.position[region.bucket], 0, 0)
         return first + self.parameters[region.bucket].regions.index(region.id)
 
     def copy(self) -> "Layout":

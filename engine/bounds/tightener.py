@@ -29,9 +29,8 @@ class Tightener(ABC):
     def round(self) -> None:
         """One forward pass, backward pass and update. Called only while the bound is finite."""
 
-    def moved(self, change: Change) -> None:
+    def moved(self, change: Change) -> None:  # noqa: B027
         """`change` has been applied to the bound."""
-        self.forget()
 
     def forget(self) -> None:  # noqa: B027
         """Drop whatever depends on where the bound's numbers lie."""

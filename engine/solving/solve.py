@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
+from engine.bounds.memory import bookkeeping
 from engine.clock import Clock
 from engine.errors import InputError
 from engine.model.model import Model
@@ -38,6 +39,7 @@ def solve(
     """
     settings = _settings(given | {"strategy": strategy})
     tally = Tally(model, settings.sides, on_progress)
+    settings.check_least(bookkeeping(settings.clamped(model)))
     load_order_kernel()
     if strategy == AUTO:
         clock = Clock(_WORKING_SHARE * (settings.time or DEFAULT_TIME), stop)

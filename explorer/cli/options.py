@@ -1,14 +1,13 @@
 """Arguments that several commands share."""
 
 import argparse
-import os
 from pathlib import Path
 
-from engine.errors import InputError
 from engine.formats.files import File, Loaded, load_files
 from engine.formats.order import parse_order
 from engine.sizes import DEFAULT_MEMORY, format_size
 from engine.structure.orders import ORDERS
+from explorer.cli.targets import check_target
 
 
 def add_model(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -43,13 +42,11 @@ def load(arguments: argparse.Namespace) -> Loaded:
 
 
 def check_outputs(arguments: argparse.Namespace, loaded: Loaded, *outputs: Path | None) -> None:
-    """Refuse, before any work, outputs that would overwrite an input or each other."""
-    inputs = (arguments.model, loaded.evidence_file)
-    taken = {os.path.realpath(path) for path in inputs if path is not None}
+    """Refuse, before any work, outputs that cannot be written or would overwrite a file in use."""
+    used = [Path(path) for path in (arguments.model, loaded.evidence_file) if path is not None]
     for output in filter(None, outputs):
-        if (path := os.path.realpath(output)) in taken:
-            raise InputError(f"Cannot write {output}: this command already uses that file.")
-        taken.add(path)
+        check_target(output, *used)
+        used.append(output)
 
 
 def add_elimination(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +60,7 @@ def add_elimination(parser: argparse.ArgumentParser) -> None:
         "--memory",
         default=format_size(DEFAULT_MEMORY),
         metavar="SIZE",
-        help=f"the most that tables may take (default: {format_size(DEFAULT_MEMORY)})",
+        help=f"the most that the work may take (default: {format_size(DEFAULT_MEMORY)})",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 

@@ -23,7 +23,6 @@ from engine.strategies.plugins import load_plugin
 from engine.strategies.registry import STRATEGIES
 from explorer.cli import answers, options, output
 from explorer.cli.output import format_bound
-from explorer.cli.targets import check_target
 
 _NUMBERS = {
     "ibound": (int, "N", "a region holds at most N + 1 variables (default: 4; for auto, any)"),
@@ -72,7 +71,6 @@ def run(arguments: argparse.Namespace) -> None:
     loaded = options.load(arguments)
     options.check_outputs(arguments, loaded, arguments.pr, arguments.mar, arguments.save)
     if arguments.save is not None:
-        check_target(arguments.save)
         settings["keep_steps"] = True
     with output.Progress() as line, _ctrl_c() as stop:
 

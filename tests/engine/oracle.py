@@ -6,7 +6,7 @@ import numpy as np
 
 from engine import STRATEGIES, TIGHTENERS, Factor, Kind, Model, Side
 from engine.bounds.transfer import OPENING_WEIGHT
-from engine.structure.validity import violations
+from tests.engine.validity import violations
 
 # For brute force's own rounding, relative to the largest log in play.
 ROUNDING = 1e-12

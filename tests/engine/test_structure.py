@@ -9,8 +9,8 @@ from engine.structure.cutset import cheap_cutset
 from engine.structure.joingraph import JoinGraph
 from engine.structure.moves import plan, relaxation
 from engine.structure.reach import Reach
-from engine.structure.validity import violations
 from tests.engine.oracle import random_model
+from tests.engine.validity import violations
 
 
 def primal(model):

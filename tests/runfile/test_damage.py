@@ -13,7 +13,7 @@ import pytest
 
 from engine import InputError, LimitError, from_arrays, record, runs_from_bytes, runs_to_bytes
 from engine.runfile import packing
-from engine.structure.validity import violations
+from tests.engine.validity import violations
 from tests.runfile.samples import closed, opened, varied_runs
 
 STRANGERS = [None, -1, 0, 1, 2, 5, 10**12, 10**30, 0.5, "nan", "inf", "join", "", [], [0], {}, True]
