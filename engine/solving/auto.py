@@ -50,6 +50,7 @@ _CHOSEN = frozenset(
 # Entries per second that exact elimination manages, at best and at worst.
 _EXACT_FAST, _EXACT_SLOW = 6e8, 2e7
 _QUICK_ROUNDS = 30
+_POLISHING_SHARE = 0.1
 # Factors per variable.
 _DENSE = 8
 # An interval narrower than this, in nats, is not worth more time.
@@ -134,11 +135,15 @@ class Auto:
         )
         own, assignment = clock.part(1.0), None
         driver = Driver(self._model, settings, clock, order)
-        for step in self._paced("quick run", driver, own):
+        for step in (steps := self._paced("quick run", driver, own)):
             assignment = assignment or step.assignment
             enough = step.phase is Phase.FINAL and step.round >= _QUICK_ROUNDS
             if enough and settings.final_rounds is None and own.left > 4 * own.elapsed:
                 break
+        # Rounds are cheap beside the moves, and the lower bound needs hundreds of them.
+        more = clock.part(_POLISHING_SHARE * (Side.LOWER in self._limits.sides), own.elapsed)
+        while more.left and next(steps, None):
+            pass
         self._tally.take_beliefs(driver)
         return assignment
 
