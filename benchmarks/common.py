@@ -1,12 +1,14 @@
 """What the benchmarks share: the public models, timing, and printed tables."""
 
 import csv
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from engine import Model, read_model
+from engine import GridSpec, Model, generate_grid, read_model
 
 MODELS = Path(__file__).resolve().parents[2] / "shared" / "models"
 
@@ -21,6 +23,20 @@ def public_table(name: str) -> list[dict[str, str]]:
     if not (MODELS / name).exists():
         sys.exit(f"This benchmark reads {name} from {MODELS}, where it is absent.")
     return list(csv.DictReader((MODELS / name).read_text().splitlines(), delimiter="\t"))
+
+
+def grid(side: int) -> Model:
+    return generate_grid(GridSpec(rows=side, columns=side, seed=300 + side))
+
+
+def command(*arguments: object, status: int = 0, **environment: str) -> float:
+    """The seconds that `bucketscope` takes, as a process that must end with `status`."""
+    line = [sys.executable, "-m", "explorer.cli", *map(str, arguments)]
+    started = time.perf_counter()
+    ended = subprocess.run(line, capture_output=True, text=True, env=os.environ | environment)
+    if ended.returncode != status:
+        sys.exit(f"{line} ended with status {ended.returncode}. {ended.stderr}")
+    return time.perf_counter() - started
 
 
 def timed(work: Callable[[], object]) -> float:

@@ -1,9 +1,6 @@
 """Whole jobs through the API and the command line, and how they grow with the model."""
 
-import os
 import pickle
-import subprocess
-import sys
 import tempfile
 import threading
 import tracemalloc
@@ -12,14 +9,12 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.common import duration, heading, public_model, row, timed
+from benchmarks.common import command, duration, grid, heading, public_model, row, timed
 from benchmarks.rounds import our_round, partitioned, peer_round
 from engine import (
-    GridSpec,
     Kind,
     Model,
     Settings,
-    generate_grid,
     make_order,
     read_model,
     record,
@@ -29,16 +24,6 @@ from engine import (
 )
 
 SMALL, LARGE = 40, 126
-
-
-def grid(side: int) -> Model:
-    return generate_grid(GridSpec(rows=side, columns=side, seed=300 + side))
-
-
-def command(*arguments: object, **environment: str) -> float:
-    line = [sys.executable, "-m", "explorer.cli", *map(str, arguments)]
-    run = partial(subprocess.run, line, check=True, capture_output=True)
-    return timed(lambda: run(env=os.environ | environment))
 
 
 def peak(work: Callable[[], object]) -> int:
@@ -80,12 +65,13 @@ def run() -> None:
 
     thesis = partial(record, grid(10), initial_rounds=15, move_rounds=15, final_rounds=15)
     show("`mi`, 10×10, T = U = V = 15, with its trace", min(timed(thesis) for _ in range(3)), "1 s")
+    show("The same with `gdd`", timed(partial(thesis, tightener="gdd")))
     large = grid(100)
     show("`auto`, 100×100: first interval", first_interval(large), "5 s")
     for side in (30, 100):
         show(f"A move and three rounds near it, {side}×{side}", seconds_per_move(side))
     with tempfile.TemporaryDirectory() as folder:
-        tiny, ten, saved = (Path(folder, name) for name in ("tiny.uai", "ten.uai", "ten.run"))
+        tiny, ten = Path(folder, "tiny.uai"), Path(folder, "ten.uai")
         write_model(grid(3), tiny)
         write_model(grid(10), ten)
         command("solve", tiny)
@@ -95,10 +81,6 @@ def run() -> None:
             "First start ever, compiling included",
             command(*hurried, NUMBA_CACHE_DIR=folder),
             "30 s",
-        )
-        show(
-            "`solve --strategy mi --save`, 10×10",
-            command("solve", ten, "--strategy", "mi", "--save", saved),
         )
         show(
             "`study mi-vs-random`, 50 models",
@@ -127,7 +109,8 @@ def run_growth() -> None:
         measure("Reading", [partial(read_model, path) for path in paths])
     measure("Ordering by min-fill", [partial(make_order, model, "min-fill") for model in models])
     states = [partitioned(model, 4) for model in models]
-    show("A round", [our_round(state) for state in states], [state.memory for state in states])
+    turns = [list(map(our_round, states)) for _ in range(3)]
+    show("A round", list(map(min, *turns)), [state.memory for state in states])
     quiet = {"order": "row-by-row", "strategy": "manual", "schedule": "batches", "final_rounds": 0}
     steps = [len(pickle.dumps(record(model, initial_rounds=1, **quiet)[1])) for model in models]
     row(

@@ -1,8 +1,8 @@
 """How large a join graph gets at an i-bound, estimated from scopes before any move is made."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from statistics import fmean
 
 from engine.collector import collector_paused
 from engine.model.model import Model
@@ -14,6 +14,8 @@ class Reach:
 
     def __init__(self, model: Model, order: Sequence[int]) -> None:
         self._states = model.domains.__getitem__
+        # About how much a partition grows, in logs, with each step of the i-bound.
+        self._log_states = fmean([math.log(model.domains[v]) for v in order] or [1.0])
         self._rank = {v: index for index, v in enumerate(order)}.__getitem__
         self._buckets: dict[int, list[Collection[int]]] = {v: [(v,)] for v in order}
         for factor in model.conditioned:
@@ -38,7 +40,11 @@ class Reach:
     def largest_ibound(self, most: int, entries: float) -> int:
         """The largest i-bound up to `most` that stays within `entries`, or 0 if none does."""
         # Variables have two states or more, so one region at any larger i-bound is past `entries`.
-        ibounds = range(1, min(most, int(entries).bit_length()) + 1)
-        if ibounds and self.entries(ibounds[-1]) <= entries:
-            return ibounds[-1]
-        return bisect_right(ibounds[:-1], entries, key=self.entries)
+        fits, fails = 0, min(most, int(entries).bit_length()) + 1
+        guess = fails - 1
+        while fails - fits > 1:
+            guess = min(max(guess, fits + 1), fails - 1)
+            found = self.entries(guess)
+            fits, fails = (guess, fails) if found <= entries else (fits, guess)
+            guess += round((math.log(entries) - math.log(max(found, 1))) / self._log_states)
+        return fits
