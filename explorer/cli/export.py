@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.formats.disk import write_atomic
 from engine.runfile.files import load_runs
 from explorer.cli.targets import check_target
+from explorer.export.outputs import Shot, exporter
 
 # An export computes no table of the run, so any that a machine could have made will do.
 _ANY_MEMORY = 10**14
@@ -42,9 +43,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    # The views take a second to import, which the other commands should not pay.
-    from explorer.export.outputs import Shot, exporter
-
     shot = Shot(arguments.figure, arguments.step, arguments.dark)
     export = exporter(arguments.output.suffix.lower(), shot)
     check_target(arguments.output, arguments.file)

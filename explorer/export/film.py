@@ -1,11 +1,15 @@
 """A run drawn ahead of time by the app's own views, as data for `player.js`."""
 
-from collections.abc import Callable, Hashable, Iterable
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import fields
+from functools import lru_cache
+from itertools import chain, pairwise
 from typing import Any, Generic, TypeVar
 
+from engine.collector import collector_paused
 from engine.errors import LimitError
-from engine.run.steps import Kind
+from engine.run.steps import Kind, Phase
 from engine.sizes import format_size
 from explorer.export import svg
 from explorer.export.chart import Chart
@@ -23,17 +27,16 @@ from explorer.views.scene import Scene, Size
 from explorer.views.scopes import scopes_html
 from explorer.views.sentence import sentence
 from explorer.views.tags import tag
+from explorer.views.words import number
 
 MAX_MARKUP = 150 * 10**6
 _MAX_TICKS = 150
 # Each picture's room on a 1280×720 screen. It is scaled to any other.
 SIZES = {"model": Size(372, 350), "join-graph": Size(497, 372), "bounds": Size(878, 166)}
-_PICTURES = {"model": model_scene, "join-graph": join_graph_scene}
 # What changes with every round, and what only with the join graph and the line of the algorithm.
 _NUMBERS: dict[str, Callable[[Frame], str]] = {
     "readout": readout_html,
     "sentence": lambda frame: tag("p", sentence(frame), class_="sentence"),
-    "scopes": scopes_html,
     "bounds-heading": bounds_heading,
 }
 _TEXTS: dict[str, Callable[[Frame], str]] = {
@@ -43,6 +46,7 @@ _TEXTS: dict[str, Callable[[Frame], str]] = {
     "candidates": candidates_html,
     "pseudocode": pseudocode_html,
 }
+_WEIGHT = re.compile(r'(?<=<td class="weight">)[^<]*')
 T = TypeVar("T", bound=Hashable)
 
 
@@ -50,7 +54,12 @@ class _StyledPalette(Palette):
     """Its colours are the page's CSS variables, so one drawing serves light and dark."""
 
     def tint(self, colour: str, share: float) -> str:
-        return f"color-mix(in srgb,{colour} {share:.0%},{self.paper})"
+        return _mixed(colour, share)
+
+
+@lru_cache(maxsize=1024)
+def _mixed(colour: str, share: float) -> str:
+    return f"color-mix(in srgb,{colour} {share:.0%},var(--paper))"
 
 
 _PALETTE = _StyledPalette(*(f"var(--{field.name})" for field in fields(Palette)))
@@ -62,16 +71,29 @@ class _Numbering(dict[T, int], Generic[T]):
         return self[item]
 
 
+class _Pieces(_Numbering[str]):
+    size = 0
+
+    def __missing__(self, piece: str) -> int:
+        self.size += len(piece)
+        if self.size > MAX_MARKUP:
+            raise LimitError(
+                f"The page would hold more than {format_size(MAX_MARKUP)} of pictures and text. "
+                "Export fewer runs, or share the run file."
+            )
+        return super().__missing__(piece)
+
+
 class Film:
     """Each piece of markup is stored once, and so is each view: a list of pieces by number.
 
     A frame gives each part of the page the number of its view.
     """
 
+    @collector_paused()
     def __init__(self, runs: list[Run]) -> None:
-        self._pieces: _Numbering[str] = _Numbering()
+        self._pieces = _Pieces()
         self._views: _Numbering[tuple[int, ...]] = _Numbering()
-        self._size = 0
         recorded = [self._record(run, 1 / len(runs)) for run in runs]
         pieces = [str(piece) for piece in self._pieces]
         self.data = {"pieces": pieces, "views": list(self._views), "runs": recorded}
@@ -80,23 +102,11 @@ class Film:
         kept = kept_steps(run, share)
         # The first rounds are far looser than the rest, so the axis makes room only while on them.
         charts = [Chart(run, first, SIZES["bounds"], _PALETTE) for first in (0, run.first_choice)]
-        backdrops = [self._view(svg.elements(chart.backdrop())) for chart in charts]
-        frames: list[dict[str, int]] = []
-        lasting: dict[str, int] = {}
-        for before, index in zip([0, *kept], kept, strict=False):
-            frame, late = Frame(run, index), index >= run.first_choice
-            if not lasting or any(redrawn(run, i) for i in range(before + 1, index + 1)):
-                lasting = {part: self._view([write(frame)]) for part, write in _TEXTS.items()}
-                for part, draw in _PICTURES.items():
-                    lasting[part] = self._scene(draw(frame, SIZES[part], _PALETTE))
-            numbers = {part: self._view([write(frame)]) for part, write in _NUMBERS.items()}
-            cursor = self._view(_cursor(charts[late], frame))
-            frames.append({**lasting, **numbers, "curves": backdrops[late], "cursor": cursor})
         ends, moves = set(run.bucket_ends), set(run.indices[Kind.MOVE])
         return {
             "name": run.name,
             "steps": kept,
-            "frames": frames,
+            "frames": list(self._frames(run, kept, charts)),
             "places": [round(charts[1].x(run.trace[index].rounds), 1) for index in kept],
             "opening": run.opening,
             "stops": {
@@ -109,27 +119,56 @@ class Film:
             "stopped": not run.finished,
         }
 
-    def _scene(self, scene: Scene) -> int:
-        return self._view([*svg.elements(scene), *map(svg.spot_element, scene.spots)])
+    def _frames(self, run: Run, kept: list[int], charts: list[Chart]) -> Iterator[dict[str, int]]:
+        backdrops = [self._view(svg.elements(chart.backdrop())) for chart in charts]
+        exacts = [list(svg.elements(chart.exact())) for chart in charts]
+        shown: dict[str, int] = {}
+        for before, index in pairwise([-1, *kept]):
+            frame, late = Frame(run, index), index >= run.first_choice
+            if not shown or any(redrawn(run, i) for i in range(before + 1, index + 1)):
+                shown |= {part: self._view([write(frame)]) for part, write in _TEXTS.items()}
+                shown["join-graph"] = self._picture(join_graph_scene, "join-graph", frame)
+                if not (before == index - 1 and _follows_move(frame)):
+                    shown["model"] = self._picture(model_scene, "model", frame)
+                scopes = _around_weights(scopes_html(frame))
+            shown |= {part: self._view([write(frame)]) for part, write in _NUMBERS.items()}
+            shown["scopes"] = self._view(_with_weights(scopes, frame))
+            shown["cursor"] = self._view(_cursor(charts[late], exacts[late], frame))
+            yield {**shown, "curves": backdrops[late]}
+
+    def _picture(
+        self, draw: Callable[[Frame, Size, Palette], Scene], part: str, frame: Frame
+    ) -> int:
+        scene = draw(frame, SIZES[part], _PALETTE)
+        return self._view(chain(svg.elements(scene), map(svg.spot_element, scene.spots)))
 
     def _view(self, markup: Iterable[str]) -> int:
-        numbers = []
-        for piece in markup:
-            self._size += len(piece) * (piece not in self._pieces)
-            numbers.append(self._pieces[piece])
-        if self._size > MAX_MARKUP:
-            raise LimitError(
-                f"The page would hold more than {format_size(MAX_MARKUP)} of pictures and text. "
-                "Export fewer runs, or share the run file."
-            )
-        return self._views[tuple(numbers)]
+        return self._views[tuple(map(self._pieces.__getitem__, markup))]
 
 
-def _cursor(chart: Chart, frame: Frame) -> list[str]:
+def _follows_move(frame: Frame) -> bool:
+    """The rounds after a move show the model as the move does."""
+    step = frame.step
+    return (frame.previous.kind, step.kind, step.phase) == (Kind.MOVE, Kind.ROUND, Phase.MOVES)
+
+
+def _around_weights(scopes: str) -> list[str]:
+    """The table of scopes, cut at the step's own weights, which are all that a round changes."""
+    earlier, start, latest = scopes.rpartition("<tbody>")
+    return [earlier + start, *_WEIGHT.split(latest)]
+
+
+def _with_weights(around: list[str], frame: Frame) -> list[str]:
+    rows = sorted(frame.step.weights, key=lambda weights: frame.run.slots[weights.region])
+    cells = ("–" if w is None else number(w) for row in rows for w in (row.lower, row.upper))
+    return [*around[:2], *chain.from_iterable(zip(cells, around[2:], strict=False))]
+
+
+def _cursor(chart: Chart, exact: list[str], frame: Frame) -> list[str]:
     """A veil over what lies ahead, and on it the exact value and the step's own marks."""
     x = chart.x(frame.step.rounds)
     veil = (
         f'<rect class="veil" x="{x:.1f}" y="{chart.top - 2:.1f}" width="{chart.right + 2 - x:.1f}" '
         f'height="{chart.bottom - chart.top + 4:.1f}"/>'
     )
-    return [veil, *svg.elements(chart.exact()), *svg.elements(chart.cursor(frame.step))]
+    return [veil, *exact, *svg.elements(chart.cursor(frame.step))]

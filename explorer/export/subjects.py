@@ -9,11 +9,11 @@ from explorer.state.sketch import sketch
 from explorer.state.sources import Subject
 
 
-def drawable(runs: Runs) -> list[Run]:
-    """With the exact value, which is worked out here if `runs` lack it and it is affordable."""
+def drawable(runs: Runs, with_exact: bool = True) -> list[Run]:
+    """`with_exact` works out the exact value, if `runs` lack it and it is affordable."""
     subject = Subject(runs.title, runs.model)
     exact, no_exact = runs.exact, None
-    if exact is None:
+    if exact is None and with_exact:
         try:
             (exact,) = compute_exact(runs.model)
         except LimitError as error:

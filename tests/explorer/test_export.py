@@ -28,7 +28,7 @@ from engine import (
 )
 from engine.solving.tally import Tally
 from explorer.cli.main import main
-from explorer.export import thinning
+from explorer.export import film, svg, thinning
 from explorer.export.figures import FIGURES, PNG_SCALE, figure_png, figure_svg
 from explorer.export.page import replay_html
 from explorer.export.snippet import python_snippet
@@ -36,7 +36,10 @@ from explorer.export.subjects import drawable, recorded
 from explorer.export.table import trace_csv
 from explorer.notebook import show
 from explorer.state.frame import Frame
+from explorer.views.join_graph import join_graph_scene
+from explorer.views.model import model_scene
 from explorer.views.palette import DARK
+from explorer.views.scopes import scopes_html
 from explorer.views.words import amount, number
 from tests.runfile.samples import NAMES, ROUNDS, renamed, varied_runs
 
@@ -133,6 +136,33 @@ def test_a_long_run_loses_rounds_before_moves(monkeypatch):
     assert {0, run.last, *run.indices[Kind.MOVE], *run.indices[Kind.SELECT]} <= set(kept)
     kept = thinning.kept_steps(run, share=0.01)
     assert len(kept) <= 63 and {0, run.last, *run.indices[Kind.MOVE]} <= set(kept)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {},
+        {"move_rounds": 0},
+        {"schedule": "batches", "strategy": "scope"},
+        {"schedule": "best-first", "side": "upper"},
+        {"start": "upper"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("most_steps", [thinning.MAX_STEPS, 50])
+def test_the_page_holds_what_the_views_draw_at_each_step(change, most_steps, monkeypatch):
+    monkeypatch.setattr(thinning, "MAX_STEPS", most_steps)
+    model = generate_grid(GridSpec(rows=3, columns=4))
+    (run,) = drawable(Runs.of(record(model, ibound=2, **ROUNDS | {"move_rounds": 3} | change)))
+    pieces, views, (held,) = film.Film([run]).data.values()
+    for index, parts in zip(held["steps"], held["frames"], strict=True):
+        frame = Frame(run, index)
+        shown = {part: "".join(pieces[n] for n in views[view]) for part, view in parts.items()}
+        assert shown["scopes"] == scopes_html(frame)
+        for part, draw in (("model", model_scene), ("join-graph", join_graph_scene)):
+            scene = draw(frame, film.SIZES[part], film._PALETTE)
+            drawn = [*svg.elements(scene), *map(svg.spot_element, scene.spots)]
+            assert shown[part] == "".join(drawn)
 
 
 def test_show_takes_a_model_a_trace_or_a_result():
