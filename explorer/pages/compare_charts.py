@@ -1,69 +1,67 @@
 """The Compare page's four plots, in cards."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import panel as pn
-from bokeh.plotting import figure
 
 from explorer.pages.cards import card, plot_pane, share
 from explorer.pages.shell import Shell
 from explorer.state.compare import Contest, Outcome
-from explorer.views.compare_plots import (
-    COSTS,
-    Look,
-    bounds_plot,
-    bounds_title,
-    gaps_plot,
-    gaps_title,
-)
+from explorer.views.compare_plots import COSTS, bounds_plot, bounds_title, gaps_plot, gaps_title
 from explorer.views.help_markup import HelpMarkup
+from explorer.views.overlay import Look, Overlay, OverlayPlot
 
 _GAPS = "gaps"
-_PAUSE_SECONDS = 5.0
-
-_Plotter = Callable[[Sequence[Outcome], Look], figure]
+_PAUSE_SECONDS = 1.0
 
 
 class _Drawn(NamedTuple):
     outcomes: list[Outcome]
     look: Look
     results: list[Any]
-    when: float
 
 
 class Charts:
-    """A plot is drawn anew each time, so one that still lacks results waits between redraws."""
+    """While the runs grow, their plots rest between redraws."""
 
     def __init__(self, shell: Shell, contest: Contest) -> None:
         self._shell, self._contest = shell, contest
         self._drawn: dict[str, _Drawn] = {}
-        self._cards = {name: (HelpMarkup(), plot_pane()) for name in (*COSTS, _GAPS)}
-        cards = [share(1, card(*parts)) for parts in self._cards.values()]
+        self._due = 0.0
+        self._titles = {name: HelpMarkup() for name in (*COSTS, _GAPS)}
+        self._plots = {name: OverlayPlot(plot_pane()) for name in self._titles}
+        cards = [share(1, card(self._titles[name], p.pane)) for name, p in self._plots.items()]
         rows = (share(1, pn.Row(*cards[i : i + 2], sizing_mode="stretch_both")) for i in (0, 2))
         self.layout = share(1, pn.Column(*rows, sizing_mode="stretch_both"))
 
     def show(self) -> None:
         contest, outcomes = self._contest, self._contest.outcomes
-        look, idle = Look(self._shell.palette, self._shell.text_size), contest.busy is None
-        ended = idle or all(o.finished or o.error for o in outcomes)
+        ended = contest.busy is None or all(o.finished or o.error for o in outcomes)
+        due = ended or time.monotonic() > self._due
         results = [(o.run, o.run.last, o.run.exact) for o in outcomes if o.run]
         for cost in COSTS:
-            self._cards[cost][0].html = bounds_title(cost, outcomes)
-            self._draw(cost, partial(bounds_plot, cost), look, results, ended)
-        self._cards[_GAPS][0].html = gaps_title(outcomes)
-        self._draw(_GAPS, gaps_plot, look, [(o, len(o.gaps)) for o in outcomes if o.gaps], idle)
+            self._titles[cost].html = bounds_title(cost, outcomes)
+            self._draw(cost, partial(bounds_plot, cost), results, due)
+        self._titles[_GAPS].html = gaps_title(outcomes)
+        self._draw(_GAPS, gaps_plot, [(o, len(o.gaps)) for o in outcomes if o.gaps], True)
+        if due:
+            self._due = time.monotonic() + _PAUSE_SECONDS
 
-    def _draw(self, name: str, plot: _Plotter, look: Look, results: list[Any], final: bool) -> None:
-        outcomes, now = self._contest.outcomes, time.monotonic()
-        old, pane = self._drawn.get(name), self._cards[name][1]
-        if old is None or old.outcomes != outcomes:
-            # The letters may now mean other runs, so the old plot must not stay.
-            pane.object, old = None, _Drawn(outcomes, look, [], now)
-            self._drawn[name] = old
-        due = final or now > old.when + _PAUSE_SECONDS
-        if results and (look != old.look or (due and results != old.results)):
-            pane.object = plot(outcomes, look)
-            self._drawn[name] = _Drawn(outcomes, look, results, time.monotonic())
+    def _draw(
+        self,
+        name: str,
+        overlay: Callable[[list[Outcome], Look], Overlay],
+        results: list[Any],
+        due: bool,
+    ) -> None:
+        look = Look(self._shell.palette, self._shell.text_size)
+        old, new = self._drawn.get(name), _Drawn(self._contest.outcomes, look, results)
+        if new == old or (old is None and not results):
+            return
+        # With other outcomes the letters mean other runs, so the old curves must go at once.
+        if due or old is None or (new.outcomes, look) != (old.outcomes, old.look):
+            self._plots[name].show(overlay(new.outcomes, look))
+            self._drawn[name] = new

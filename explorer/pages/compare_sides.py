@@ -20,6 +20,7 @@ class Sides:
     def __init__(self, shell: Shell, contest: Contest, pair: Pair) -> None:
         self._shell, self._contest, self._pair = shell, contest, pair
         self._ranks = [0, 1]
+        self._drawn: object = None
         self._transport, self._waiting = plain_transport(pair), HelpMarkup(margin=(0, 6))
         self._choosers = [HelpMarkup(self._choose, margin=3) for _ in _SIDES]
         self._stages = [Stage(side, shell, pair.select, pair.seek) for side in _SIDES]
@@ -42,11 +43,14 @@ class Sides:
         self._transport.refresh()
         frames = self._pair.frames
         self._waiting.html = "" if frames else aside("Both runs must finish before they can step.")
+        # Each report of progress comes here too, and changes neither picture.
+        shell, exact = self._shell, self._contest.solved
+        drawn, self._drawn = self._drawn, (frames, exact, shell.palette, shell.presenting)
         for side, (chooser, stage) in enumerate(zip(self._choosers, self._stages, strict=True)):
             chooser.html = self._chooser_html(side)
             stage.layout.visible = frames is not None
-            if frames is not None:
-                stage.arrange(_LARGE_VIEWS if self._shell.presenting else _VIEWS)
+            if frames is not None and drawn != self._drawn:
+                stage.arrange(_LARGE_VIEWS if shell.presenting else _VIEWS)
                 stage.show(frames[side])
 
     def fork_html(self) -> Html:

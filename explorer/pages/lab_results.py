@@ -2,11 +2,9 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 
 import panel as pn
 from bokeh.events import Tap
-from bokeh.plotting import figure
 
 from engine.studies.rows import Row
 from engine.studies.study import Study
@@ -16,10 +14,10 @@ from explorer.pages.shell import Shell
 from explorer.state.lab import Experiment
 from explorer.state.lab_groups import groups_of
 from explorer.views import lab_plots
-from explorer.views.compare_plots import Look
 from explorer.views.lab_table import results_html
 from explorer.views.lab_text import STYLE
 from explorer.views.markup import Markup
+from explorer.views.overlay import Look, Overlay, OverlayPlot
 from explorer.views.tags import heading
 
 _PAUSE_SECONDS = 1.0
@@ -34,6 +32,7 @@ class Results:
         self._shell, self._experiment, self._on_row = shell, experiment, on_row
         self._picked = ""
         self._spots: list[lab_plots.Spot] = []
+        self._scatter: Overlay | None = None
         self._frame: tuple[Study, Look] | None = None
         self._contents: tuple[int, str] | None = None
         self._due, self._postponed = 0.0, False
@@ -43,8 +42,9 @@ class Results:
         for layout in (table, *table):
             layout.sizing_mode = "stretch_width"
         self._titles = [Markup(stylesheets=[STYLE]) for _ in range(2)]
-        self._panes = [plot_pane() for _ in range(2)]
-        cards = (share(1, card(*parts)) for parts in zip(self._titles, self._panes, strict=True))
+        self._plots = OverlayPlot(plot_pane()), OverlayPlot(plot_pane(), self._tapped)
+        pairs = zip(self._titles, self._plots, strict=True)
+        cards = (share(1, card(title, plot.pane)) for title, plot in pairs)
         self.parts = [table, share(1, pn.Row(*cards, sizing_mode="stretch_both"))]
 
     def show(self, experiment: Experiment) -> None:
@@ -53,8 +53,6 @@ class Results:
         frame = experiment.study, Look(self._shell.palette, self._shell.text_size)
         if frame != self._frame:
             self._frame, self._contents, self._due = frame, None, 0.0
-            for pane in self._panes:
-                pane.object = None
         if self._contents == (len(experiment.outcomes), self._picked):
             return
         if (wait := self._due - time.monotonic()) <= 0 or not experiment.running:
@@ -86,19 +84,18 @@ class Results:
         if (group := groups.get(name)) is None:
             for title, text in zip(self._titles, ("Histogram", "Each model"), strict=True):
                 title.html = heading(text, "fills in as the models finish")
+            for plot in self._plots:
+                plot.pane.object = None
             return
         self._titles[0].html = lab_plots.histogram_title(study, name)
         self._titles[1].html = lab_plots.scatter_title(name, len(group.rows) < len(summary.rows))
-        scatter = lab_plots.scatter_plot(study, self._spots, group, look)
-        log = lab_plots.scatter_axes(study)[0].log
-        scatter.on_event(Tap, partial(self._tapped, scatter, log))
-        plots = lab_plots.histogram_plot(study, group, look), scatter
-        for pane, plot in zip(self._panes, plots, strict=True):
-            if pane.object is None or not lab_plots.refill(pane.object, plot):
-                pane.object = plot
+        self._scatter = lab_plots.scatter_plot(study, self._spots, group, look)
+        histogram, scatter = self._plots
+        histogram.show(lab_plots.histogram_plot(study, group, look))
+        scatter.show(self._scatter)
 
-    def _tapped(self, plot: figure, log: bool, event: Tap) -> None:
-        if event.x is None or event.y is None:
+    def _tapped(self, event: Tap) -> None:
+        if self._scatter is None or event.x is None or event.y is None:
             return
-        if (spot := lab_plots.spot_at(plot, self._spots, event.x, event.y, log)) is not None:
+        if (spot := lab_plots.spot_at(self._scatter, self._spots, event.x, event.y)) is not None:
             self._on_row(spot.row)

@@ -1,61 +1,50 @@
-"""A comparison's HoloViews plots. Colour tells the bound; a letter and a dash tell the run."""
+"""A comparison's plots. Colour tells the bound; a letter and a dash tell the run."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import holoviews as hv
-import holoviews.plotting.bokeh
 import numpy as np
-from bokeh.core.properties import value
-from bokeh.models import BasicTicker, HoverTool, Text
-from bokeh.plotting import figure
 
 from engine.model.model import Floats
 from engine.run.steps import Step
 from explorer.state.compare import LETTERS, Outcome
-from explorer.views.canvas import FONT, follow_page_type
 from explorer.views.curves import value_range
 from explorer.views.glossary import term
-from explorer.views.palette import Palette
+from explorer.views.overlay import Layer, Look, Overlay, Scale, Span, padded, segments
 from explorer.views.tags import Html, heading, key, tag
 
 _DASHES = ("solid", "dotted", "dashed", "dotdash", "solid", "dotted")
 _SIDES = {"upper": ("▼ upper", "inverted_triangle"), "lower": ("▲ lower", "triangle")}
+_TIPS = (("at", "@x{0,0.[000]}"), ("ln Z", "@y{0.000}"))
 _MAX_POINTS = 600
 
 
 class Cost(NamedTuple):
+    """`measure` takes a step, and the seconds up to it."""
+
     label: str
-    measure: Callable[[Outcome, int], float]
-
-
-def _step(outcome: Outcome, index: int) -> Step:
-    assert outcome.run is not None
-    return outcome.run.trace[index]
+    measure: Callable[[Step, float], float]
 
 
 COSTS = {
-    "rounds": Cost("rounds of tightening", lambda outcome, i: _step(outcome, i).rounds),
-    "seconds": Cost("seconds in the engine", lambda outcome, i: outcome.seconds[i]),
-    "memory": Cost("memory, KB", lambda outcome, i: _step(outcome, i).memory / 1000),
+    "rounds": Cost("rounds of tightening", lambda step, seconds: step.rounds),
+    "seconds": Cost("seconds in the engine", lambda step, seconds: seconds),
+    "memory": Cost("memory, KB", lambda step, seconds: step.memory / 1000),
 }
-
-
-@dataclass(frozen=True)
-class Look:
-    palette: Palette
-    # The type's size in pixels.
-    size: float
 
 
 class _Curve(NamedTuple):
     rank: int
-    what: str
-    colour: str
     x: Floats
     y: Floats
+
+
+class _Badge(NamedTuple):
+    rank: int
+    x: float
+    y: float
 
 
 def bounds_title(cost: str, outcomes: Sequence[Outcome]) -> Html:
@@ -80,161 +69,105 @@ def gaps_title(outcomes: Sequence[Outcome]) -> Html:
     return heading("Gap against i-bound", how, *notes)
 
 
-def bounds_plot(cost: str, outcomes: Sequence[Outcome], look: Look) -> figure:
+def bounds_plot(cost: str, outcomes: Sequence[Outcome], look: Look) -> Overlay:
     """The tightest bounds so far. The loose ones before the first move may lie off the chart."""
-    limits: list[float] = []
-    curves, exact = [], None
+    curves: dict[str, list[_Curve]] = {side: [] for side in _SIDES}
+    lines, limits = [], [0.0]
     for rank, outcome in enumerate(outcomes):
-        if (run := outcome.run) is None:
-            continue
-        dense = min(_MAX_POINTS // 10, run.last)
-        indices = [*range(dense), *range(dense, run.last, run.last // _MAX_POINTS + 1), run.last]
-        x = np.array([COSTS[cost].measure(outcome, i) for i in indices], float)
+        timed = _thinned(outcome)
+        x = np.array([COSTS[cost].measure(*each) for each in timed], float)
+        limits.append(x.max(initial=0))
         for side, (what, _) in _SIDES.items():
-            y = np.array([getattr(run.trace[i], f"best_{side}") for i in indices])
-            curves.append(_Curve(rank, what, getattr(look.palette, side), x, y))
-        limits += value_range(run, run.first_choice)
-        exact = run.exact
-    curves = _finite(curves)
-    span = (min(limits), max(limits)) if limits else (0.0, 1.0)
-    layers = [*map(_line, curves), *_ends(curves, look), *_letters(curves, span, look)]
-    if exact is not None and math.isfinite(exact):
-        style = {"color": look.palette.exact, "line_dash": "dashed", "line_width": 1.3}
-        layers.insert(len(curves), hv.HLine(exact).opts(backend="bokeh", **style))
-    return render(cost, layers, COSTS[cost].label, "ln Z, nats", span, cost == "rounds")
+            curve = _finite(rank, x, np.array([getattr(s, f"best_{side}") for s, _ in timed]))
+            curves[side] += [curve] * bool(curve.y.size)
+            tips = [("run", f"{LETTERS[rank]} {what}"), *_TIPS]
+            lines.append(_line(curve, getattr(look.palette, side), 2)._replace(tips=tips))
+    runs = [outcome.run for outcome in outcomes if outcome.run]
+    across = padded(limits, 0.03)
+    up = padded([limit for run in runs for limit in value_range(run, run.first_choice)], 0)
+    exact = [r.exact for r in runs[:1] if r.exact is not None and math.isfinite(r.exact)]
+    level = segments([(across[0], y, across[1], y) for y in exact])
+    style = {"color": look.palette.exact, "line_dash": "dashed", "line_width": 1.3}
+    layers = [
+        *lines,
+        Layer(hv.Segments, level, style),
+        *(_ends(side, curves[side], look) for side in _SIDES),
+        *_badges(_letters([*curves["upper"], *curves["lower"]], across, up), look),
+    ]
+    x_scale = Scale(COSTS[cost].label, across, whole=cost == "rounds")
+    return Overlay(f"compare {cost}", layers, x_scale, Scale("ln Z, nats", up))
 
 
-def gaps_plot(outcomes: Sequence[Outcome], look: Look) -> figure:
-    curves = _finite(
-        [
-            _Curve(rank, "gap", look.palette.ink, *np.array(sorted(o.gaps.items()), float).T)
-            for rank, o in enumerate(outcomes)
-            if o.gaps
-        ]
-    )
-    top = max((float(curve.y.max()) for curve in curves), default=0.0) or 1.0
-    # Side by side, since runs often have the same gap at an i-bound.
+def gaps_plot(outcomes: Sequence[Outcome], look: Look) -> Overlay:
+    """The runs' points lie side by side, since they often have the same gap at an i-bound."""
     middle, apart = (len(outcomes) - 1) / 2, min(0.2, 0.8 / max(len(outcomes), 1))
-    points = [
-        (x + apart * (curve.rank - middle), y, curve)
-        for curve in curves
-        for x, y in zip(curve.x, curve.y, strict=True)
+    curves = []
+    for rank, outcome in enumerate(outcomes):
+        x, y = np.array(sorted(outcome.gaps.items()), float).reshape(-1, 2).T
+        curves.append(_finite(rank, x + apart * (rank - middle), y))
+    points = [_Badge(c.rank, x, y) for c in curves for x, y in zip(c.x, c.y, strict=True)]
+    top = max((point.y for point in points), default=0.0) or 1.0
+    last = max((ibound for outcome in outcomes for ibound in outcome.gaps), default=1)
+    discs, letters = _badges(points, look)
+    layers = [
+        *(_line(curve, look.palette.ink, 1.3) for curve in curves),
+        discs._replace(tips=[("run", "@letter"), ("gap", "@y{0.000}")]),
+        letters,
     ]
-    beside = [curve._replace(x=curve.x + apart * (curve.rank - middle)) for curve in curves]
-    layers = [*(_line(curve, hover=False) for curve in beside), *_badges(points, look, hover=True)]
-    return render("gaps", layers, "i-bound", "gap, nats", (-0.12 * top, 1.12 * top), True)
+    x_scale = Scale("i-bound", (0.5, last + 0.5), whole=True)
+    return Overlay("compare gaps", layers, x_scale, Scale("gap, nats", (-0.12 * top, 1.12 * top)))
 
 
-def _finite(curves: list[_Curve]) -> list[_Curve]:
-    kept = (c._replace(x=c.x[np.isfinite(c.y)], y=c.y[np.isfinite(c.y)]) for c in curves)
-    return [curve for curve in kept if curve.y.size]
-
-
-def _line(curve: _Curve, hover: bool = True) -> hv.Element:
-    tips = [
-        ("run", f"{LETTERS[curve.rank]} {curve.what}"),
-        ("at", "@x{0,0.[000]}"),
-        ("ln Z", "@y{0.000}"),
-    ]
-    return hv.Curve((curve.x, curve.y)).opts(
-        backend="bokeh",
-        color=curve.colour,
-        line_dash=_DASHES[curve.rank],
-        line_width=2 if hover else 1.3,
-        tools=[HoverTool(tooltips=tips, line_policy="nearest")] * hover,
-    )
-
-
-def _ends(curves: list[_Curve], look: Look) -> list[hv.Element]:
-    return [
-        hv.Points([(c.x[-1], c.y[-1]) for c in curves if c.what == what]).opts(
-            backend="bokeh", color=getattr(look.palette, side), marker=marker, size=look.size * 0.9
-        )
-        for side, (what, marker) in _SIDES.items()
-    ]
-
-
-def _letters(curves: list[_Curve], span: tuple[float, float], look: Look) -> list[hv.Element]:
-    """Each curve's letter sits as late on it as there is room beside the earlier letters."""
-    if not curves:
+def _thinned(outcome: Outcome) -> list[tuple[Step, float]]:
+    """Steps with their seconds. The bounds move most at first, so those steps are all kept."""
+    if (run := outcome.run) is None:
         return []
-    width = max(c.x.max() for c in curves) - min(c.x.min() for c in curves) or 1.0
-    placed: list[tuple[float, float, _Curve]] = []
+    dense = min(_MAX_POINTS // 10, run.last)
+    indices = [*range(dense), *range(dense, run.last, run.last // _MAX_POINTS + 1), run.last]
+    return [(run.trace[index], outcome.seconds[index]) for index in indices]
+
+
+def _finite(rank: int, x: Floats, y: Floats) -> _Curve:
+    return _Curve(rank, x[np.isfinite(y)], y[np.isfinite(y)])
+
+
+def _line(curve: _Curve, colour: str, width: float) -> Layer:
+    style = {"color": colour, "line_dash": _DASHES[curve.rank], "line_width": width}
+    return Layer(hv.Curve, {"x": curve.x, "y": curve.y}, style)
+
+
+def _ends(side: str, curves: list[_Curve], look: Look) -> Layer:
+    ends = {"x": np.array([c.x[-1] for c in curves]), "y": np.array([c.y[-1] for c in curves])}
+    colour, marker = getattr(look.palette, side), _SIDES[side][1]
+    return Layer(hv.Points, ends, {"color": colour, "marker": marker, "size": look.size * 0.9})
+
+
+def _letters(curves: list[_Curve], across: Span, up: Span) -> list[_Badge]:
+    """Each curve's letter sits as late on it as there is room beside the earlier letters."""
+    width, height = across[1] - across[0], up[1] - up[0]
+    taken = [_Badge(curve.rank, curve.x[-1], curve.y[-1]) for curve in curves]
     for curve in curves:
-        options = curve.x[-1] - width * np.arange(0.05, 1.0, 0.01)
-        options = np.append(options[options >= curve.x[0]], curve.x[-1])
-        spots = [(x, float(np.interp(x, curve.x, curve.y))) for x in options]
-        taken = [(x, y) for x, y, _ in placed] + [(c.x[-1], c.y[-1]) for c in curves]
-        free = (
-            (x, y)
-            for x, y in spots
-            if span[0] < y < span[1]
-            and all(
-                abs(x - u) > 0.045 * width or abs(y - v) > 0.14 * (span[1] - span[0])
-                for u, v in taken
-            )
-        )
-        placed.append((*next(free, spots[0]), curve))
-    return _badges(placed, look)
+        xs = curve.x[-1] - width * np.arange(0.05, 1.0, 0.01)
+        xs = np.append(xs[xs >= curve.x[0]], curve.x[-1])
+        ys = np.interp(xs, curve.x, curve.y)
+        free = (up[0] < ys) & (ys < up[1])
+        for _, x, y in taken:
+            free &= (abs(xs - x) > 0.045 * width) | (abs(ys - y) > 0.14 * height)
+        taken.append(_Badge(curve.rank, xs[free.argmax()], ys[free.argmax()]))
+    return taken[len(curves) :]
 
 
-def _badges(
-    points: list[tuple[float, float, _Curve]], look: Look, hover: bool = False
-) -> list[hv.Element]:
-    rows = [(x, y, LETTERS[curve.rank]) for x, y, curve in points]
-    discs = hv.Points(rows, vdims=["letter"]).opts(
-        backend="bokeh",
-        fill_color=look.palette.paper,
-        line_color=look.palette.muted,
-        size=look.size * 1.3,
-        tools=[HoverTool(tooltips=[("run", "@letter"), ("gap", "@y{0.000}")])] * hover,
+def _badges(badges: list[_Badge], look: Look) -> tuple[Layer, Layer]:
+    """Discs, and the letters on them."""
+    palette = look.palette
+    columns = {
+        "x": np.array([badge.x for badge in badges]),
+        "y": np.array([badge.y for badge in badges]),
+        "letter": [LETTERS[badge.rank] for badge in badges],
+    }
+    disc = {"fill_color": palette.paper, "line_color": palette.muted, "size": look.size * 1.3}
+    font = {"text_font_size": f"{look.size * 0.9:.1f}px", "text_font_style": "bold"}
+    return (
+        Layer(hv.Points, columns, disc),
+        Layer(hv.Labels, columns, {"text_color": palette.ink, **font}),
     )
-    letters = hv.Labels(rows, vdims=["letter"]).opts(
-        backend="bokeh",
-        text_color=look.palette.ink,
-        text_font_size=f"{look.size * 0.9:.1f}px",
-        text_font_style="bold",
-    )
-    return [discs, letters]
-
-
-def render(
-    name: str,
-    layers: list[hv.Element],
-    x_label: str,
-    y_label: str,
-    span: tuple[float, float],
-    whole: bool,
-) -> figure:
-    """`whole` puts ticks at whole numbers only."""
-    overlay = hv.Overlay(layers).opts(
-        backend="bokeh",
-        responsive=True,
-        toolbar=None,
-        show_legend=False,
-        show_grid=True,
-        xlabel=x_label,
-        ylabel=y_label,
-        ylim=span,
-        padding=0.03,
-    )
-    plot: figure = hv.render(overlay, backend="bokeh")
-    plot.update(
-        name=f"compare {name}",
-        tools=[tool for tool in plot.tools if isinstance(tool, HoverTool)],
-        title=None,
-        output_backend="canvas",
-        background_fill_alpha=0,
-        border_fill_alpha=0,
-        outline_line_width=0,
-        min_border_top=4,
-        min_border_right=16,
-    )
-    plot.toolbar.update(active_drag=None, active_scroll=None)
-    for glyph in plot.select(Text):
-        glyph.update(text_font=value(FONT))
-    follow_page_type(plot)
-    plot.xgrid.visible = False
-    plot.xaxis.ticker = BasicTicker(min_interval=int(whole), num_minor_ticks=0)
-    plot.yaxis.ticker = BasicTicker(desired_num_ticks=4, num_minor_ticks=0)
-    return plot

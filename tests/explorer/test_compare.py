@@ -14,15 +14,18 @@ from bokeh.document import Document
 
 from engine import GridSpec, InputError, Kind, exact, run_steps
 from explorer.pages.compare import Compare
+from explorer.pages.compare_charts import Charts
 from explorer.pages.shell import Shell
-from explorer.state.compare import Comparison, Contender, Contest
+from explorer.state.compare import Comparison, Contender, Contest, Outcome
+from explorer.state.compare_job import Busy
 from explorer.state.compare_pair import Alignment, Pair
 from explorer.state.examples import EXAMPLES
 from explorer.state.request import LECTURE, Request
 from explorer.state.run import Unit
 from explorer.state.sources import from_grid
 from explorer.state.visit import Visit
-from explorer.views.compare_plots import Look, bounds_plot, bounds_title, gaps_plot, gaps_title
+from explorer.views.compare_plots import bounds_plot, bounds_title, gaps_plot, gaps_title
+from explorer.views.overlay import Look
 from explorer.views.palette import LIGHT
 from tests.explorer.runs import computed
 from tests.explorer.servers import PATIENCE_SECONDS, ROOT
@@ -79,7 +82,25 @@ def test_infinite_bounds_are_named_and_left_off_the_plots() -> None:
     assert "A has infinite gaps" in gaps_title(outcomes)
     look = Look(LIGHT, 12)
     for plot in (bounds_plot("memory", outcomes, look), gaps_plot(outcomes, look)):
-        assert math.isfinite(plot.y_range.start) and math.isfinite(plot.y_range.end)
+        assert all(map(math.isfinite, plot.y.span))
+        assert all(math.isfinite(y) for layer in plot.layers[:2] for y in layer.columns["y"])
+
+
+def test_the_plots_keep_their_figures_and_never_a_replaced_runs_curve(monkeypatch: Any) -> None:
+    monkeypatch.setattr("explorer.pages.compare_charts._PAUSE_SECONDS", PATIENCE_SECONDS)
+    charts = Charts(Shell(Document()), contest := Bench().compute(SOURCE, MI, SCOPE))
+    charts.show()
+    plot = (pane := charts._plots["rounds"].pane).object
+
+    def ends() -> list[list[float]]:
+        return [list(line.data_source.data["y"][-1:]) for line in plot.renderers[:4:2]]
+
+    assert ends() == [[o.run.trace[-1].best_upper] for o in contest.outcomes]
+    contest.outcomes = [contest.outcomes[1], Outcome(MI)]
+    contest.busy = Busy("", 0.0)
+    charts.show()
+    assert pane.object is plot
+    assert ends() == [[contest.outcomes[0].run.trace[-1].best_upper], []]
 
 
 @pytest.mark.parametrize(

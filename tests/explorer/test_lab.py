@@ -19,6 +19,7 @@ from engine.studies.catalogue import STUDIES
 from engine.studies.rows import Comparison
 from engine.studies.study import Study
 from engine.studies.summary import Summary
+from explorer.pages.cards import plot_pane
 from explorer.pages.lab import Lab
 from explorer.pages.lab_results import Results
 from explorer.pages.shell import Shell
@@ -30,9 +31,9 @@ from explorer.state.sources import from_grid
 from explorer.state.visit import Visit
 from explorer.state.workers import Ended, Job
 from explorer.views import lab_plots
-from explorer.views.compare_plots import Look
 from explorer.views.lab_table import results_html
 from explorer.views.lab_text import question_html
+from explorer.views.overlay import Look, Overlay, OverlayPlot
 from explorer.views.palette import LIGHT
 from tests.explorer.servers import PATIENCE_SECONDS
 
@@ -85,6 +86,12 @@ def table_of(summary: Summary) -> list[list[str]]:
     html = results_html(summary, groups, next(iter(groups), ""))
     cells = (re.findall(r"<t[hd]\b.*?>(.*?)</t[hd]>", line) for line in html.split("<tr")[1:])
     return [[unescape(re.sub("<.*?>", "", cell)) for cell in line] for line in cells]
+
+
+def drawn(overlay: Overlay) -> list[dict[str, Any]]:
+    """Each layer's columns, in the figure."""
+    (plot := OverlayPlot(plot_pane())).show(overlay)
+    return [renderer.data_source.data for renderer in plot.pane.object.renderers]
 
 
 def treacherous(bench: Bench, first: Settings, second: Settings) -> Iterator[Comparison]:
@@ -149,19 +156,19 @@ def test_a_growing_study_is_redrawn_after_a_pause(monkeypatch: pytest.MonkeyPatc
     experiment, shell = Experiment(visit := ByHand(), SMALL), Shell(Document())
     results = Results(shell, experiment, print)
 
-    def drawn() -> int:
+    def points() -> int:
         results.show(experiment)
-        return len(results._panes[1].object.renderers[1].data_source.data["x"])
+        return len(results._plots[1].pane.object.renderers[1].data_source.data["x"])
 
     experiment.start(SMALL)
     visit.play()
-    assert drawn() == 1
-    plot = results._panes[1].object
+    assert points() == 1
+    plot = results._plots[1].pane.object
     for _ in range(2):
         visit.play()
-        assert drawn() == 1 and len(shell.document.session_callbacks) == 1
+        assert points() == 1 and len(shell.document.session_callbacks) == 1
     experiment.stop()
-    assert drawn() == 3 and results._panes[1].object is plot
+    assert points() == 3 and results._plots[1].pane.object is plot
 
 
 def test_what_a_visitor_may_ask_for() -> None:
@@ -203,14 +210,14 @@ def test_every_study_is_plotted_and_a_click_finds_its_row(name: str) -> None:
     group = groups_of(summary)[arms[-1] or "all our models"]
     finite = [value + len(arms) - 1 for value in (0.5, 4, 9)]
     assert table_of(summary)[2][1] == "4"
-    bars, mean, *_ = lab_plots.histogram_plot(study, group, LOOK).renderers
-    assert sum(bars.data_source.data["top"]) == 3
-    assert list(mean.data_source.data["x0"]) == pytest.approx([sum(finite) / 3])
+    bars, mean, *_ = drawn(lab_plots.histogram_plot(study, group, LOOK))
+    assert sum(bars["top"]) == 3
+    assert list(mean["x0"]) == pytest.approx([sum(finite) / 3])
 
     spots = lab_plots.spots_of(study, summary.rows)
     plot = lab_plots.scatter_plot(study, spots, group, LOOK)
-    assert list(plot.renderers[1].data_source.data["y"]) == finite
-    at = partial(lab_plots.spot_at, plot, spots, log=study.plot.x.log)
+    assert list(drawn(plot)[1]["y"]) == finite
+    at = partial(lab_plots.spot_at, plot, spots)
     assert at(spots[-1].x * 1.001, spots[-1].y - 0.01).row is summary.rows[-1]
     assert at(spots[-1].x, spots[0].y) is None
 
@@ -220,7 +227,7 @@ def test_a_lone_tie_or_infinity_can_be_drawn(difference: float) -> None:
     summary = made_up(SMALL, [difference])
     (group,) = groups_of(summary).values()
     spots = lab_plots.spots_of(SMALL, summary.rows)
-    bars = lab_plots.histogram_plot(SMALL, group, LOOK).renderers[0].data_source.data
+    bars = drawn(lab_plots.histogram_plot(SMALL, group, LOOK))[0]
     assert sum(bars["top"]) == len(spots) == math.isfinite(difference)
     plot = lab_plots.scatter_plot(SMALL, spots, group, LOOK)
-    assert lab_plots.spot_at(plot, spots, 0, 0, False) == next(iter(spots), None)
+    assert lab_plots.spot_at(plot, spots, 0, 0) == next(iter(spots), None)
