@@ -1,12 +1,14 @@
 """The Compare page's drawer: the model that all runs share, and the settings of one run."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import panel_material_ui as pmui
 
 from explorer.pages import fields
 from explorer.pages.model_form import ModelForm
+from explorer.pages.sections import Sections
 from explorer.pages.settings_form import SettingsForm
 from explorer.state.compare import LETTERS, Contender
 from explorer.state.examples import Example
@@ -32,7 +34,7 @@ class CompareForm:
         self._settings = SettingsForm()
         self._name = fields.line("Name", "Leave it blank to use the strategy's")
         self._save = press("Change A", "save")
-        self._sections = {
+        sections = {
             _MODEL: fields.stack(
                 self._model.layout,
                 press("Compare on this model", "use model"),
@@ -44,12 +46,8 @@ class CompareForm:
                 self._settings.layout,
             ),
         }
-        self._section = pmui.RadioButtonGroup(
-            options=list(self._sections), size="small", sizing_mode="stretch_width", margin=(7, 5)
-        )
-        self._section.param.watch(self._show_section, "value")
-        self._show_section()
-        self.parts = [self._section, *self._sections.values()]
+        self._sections = Sections(sections)
+        self.parts = self._sections.parts
 
     def source(self) -> Source:
         return self._model.source()
@@ -63,13 +61,9 @@ class CompareForm:
         self.rank, self._save.label = rank, f"Change {LETTERS[rank]}"
         request = contender.request(source)
         if not isinstance(order := request.settings.order, str) and request.own_order is None:
-            request = Contender("", request.settings, " ".join(map(str, order))).request(source)
+            request = replace(request, own_order=" ".join(map(str, order)))
         self._settings.fill(request)
         self._name.value = "" if contender.name == contender.settings.strategy else contender.name
 
     def turn_to(self, *, model: bool) -> None:
-        self._section.value = _MODEL if model else _RUN
-
-    def _show_section(self, *_: object) -> None:
-        for name, section in self._sections.items():
-            section.visible = name == self._section.value
+        self._sections.turn_to(_MODEL if model else _RUN)

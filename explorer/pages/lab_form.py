@@ -9,6 +9,7 @@ from engine.model.generators import GridSpec
 from engine.studies.study import Study
 from explorer.pages import fields
 from explorer.pages.model_form import grid_controls
+from explorer.pages.sections import Sections
 from explorer.pages.settings_form import SettingsForm
 from explorer.state.lab_studies import own_pair
 from explorer.state.request import Request
@@ -24,7 +25,7 @@ class PairForm:
         for form, settings in zip(self._runs, (opening.first, opening.second), strict=True):
             form.fill(Request(partial(from_grid, GridSpec()), settings))
         controls = list(self._grid.values())
-        self._sections = {
+        sections = {
             "First run": self._runs[0].layout,
             "Second run": self._runs[1].layout,
             "Grids": fields.stack(
@@ -32,17 +33,10 @@ class PairForm:
             ),
         }
         style = {"sizing_mode": "stretch_width", "margin": (7, 5)}
-        self._section = pmui.RadioButtonGroup(options=list(self._sections), size="small", **style)
-        self._section.param.watch(self._show_section, "value")
-        self._show_section()
         run = pmui.Button(label="Run your own pair", on_click=lambda _: on_run(), **style)
-        self.parts = [run, self._section, *self._sections.values()]
+        self.parts = [run, *Sections(sections).parts]
 
     def study(self) -> Study:
         grid = GridSpec(**fields.values(self._grid))
         first, second = (form.request(partial(from_grid, grid)) for form in self._runs)
         return own_pair(first, second, grid)
-
-    def _show_section(self, *_: object) -> None:
-        for name, section in self._sections.items():
-            section.visible = name == self._section.value
