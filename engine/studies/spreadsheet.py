@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 
@@ -40,9 +41,14 @@ def _changes(settings: Settings) -> str:
     return " ".join([settings.strategy, *(f"{name}={values[name]}" for name in changed)])
 
 
+def guard_separators(text: str) -> str:
+    """Where semicolons or tabs separate cells, one starts after each. It then starts as text."""
+    return re.sub(r"([;\t\r\n])", r"\1'", text)
+
+
 def _cell(value: str | float) -> str | float:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return "" if math.isnan(value) else value
-    text = value.encode(errors="backslashreplace").decode()
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    text = guard_separators(value.encode(errors="backslashreplace").decode())
+    return f"'{text}" if value.lstrip().startswith(("=", "+", "-", "@")) else text

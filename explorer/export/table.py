@@ -9,6 +9,7 @@ from engine.run.steps import Step
 from engine.run.trace import Trace
 from engine.runfile.contents import Runs
 from engine.structure.moves import Move
+from engine.studies.spreadsheet import guard_separators
 
 _NUMBERS = ("round", "rounds", "lower", "upper", "best_lower", "best_upper", "entries", "memory")
 _PLACE = ("run", "step", "kind", "phase", "bucket", "mini_buckets")
@@ -48,11 +49,5 @@ def _move(move: Move, names: tuple[str, ...]) -> str:
 
 
 def _text(name: str) -> str:
-    """An apostrophe keeps a spreadsheet from reading a name as a formula, a number or a date.
-
-    Where semicolons or tabs separate cells, one may also start after those.
-    """
-    guarded = name if name[:1].isalpha() or name[:1] == "{" else f"'{name}"
-    for separator in ";\t\r\n":
-        guarded = guarded.replace(separator, f"{separator}'")
-    return guarded
+    """An apostrophe keeps a spreadsheet from reading a name as a formula, a number or a date."""
+    return guard_separators(name if name[:1].isalpha() or name[:1] == "{" else f"'{name}")

@@ -152,12 +152,12 @@ def test_infinite_differences_are_wins_and_losses_but_in_no_mean():
 
 
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
-    names = ["+1.uai", "-1.uai", "=SUM(1,2).uai", "@a.uai"]
+    names = ["+1.uai", "-1.uai", "=SUM(1,2).uai", "@a.uai", "b;=1.uai"]
     for name in names:
         engine.write_model(engine.generate_grid(SMALL), tmp_path / name)
     text = here(paired_study(replace(QUICK, ibound=1), QUICK, tmp_path)).as_csv()
     lines = list(csv.DictReader(io.StringIO(text)))
-    assert [line["model"] for line in lines] == [f"'{name}" for name in names]
+    assert [line["model"] for line in lines] == [f"'{n}" for n in names[:-1]] + ["b;'=1.uai"]
     assert all(float(line["difference"]) < 0 for line in lines)
 
 
