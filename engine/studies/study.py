@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.model.generators import GridSpec
@@ -37,10 +37,6 @@ class Plot(NamedTuple):
 
     x: Axis = DIFFERENCE
     y: Axis | None = None
-
-    @property
-    def kind(self) -> Literal["histogram", "scatter"]:
-        return "histogram" if self.y is None else "scatter"
 
 
 class Published(NamedTuple):
