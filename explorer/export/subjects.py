@@ -1,28 +1,23 @@
 """Recorded runs in the form that the views draw."""
 
-from engine.errors import LimitError
 from engine.run.trace import Trace
 from engine.runfile.contents import Runs
-from explorer.state.jobs import Begun, compute_exact
+from explorer.state.jobs import Begun
 from explorer.state.run import Run
 from explorer.state.sketch import sketch
+from explorer.state.solved import Solved, solve_exactly
 from explorer.state.sources import Subject
 
 
 def drawable(runs: Runs, with_exact: bool = True) -> list[Run]:
     """`with_exact` works out the exact value, if `runs` lack it and it is affordable."""
     subject = Subject(runs.title, runs.model)
-    exact, no_exact = runs.exact, None
-    if exact is None and with_exact:
-        try:
-            (exact,) = compute_exact(runs.model)
-        except LimitError as error:
-            no_exact = str(error)
+    solved = solve_exactly(runs.model) if runs.exact is None and with_exact else Solved(runs.exact)
     drawing, shown = sketch(runs.model), []
     for name, trace in runs.traces.items():
         run = Run(Begun(subject, drawing, trace.settings, trace[0], name))
         run.extend(trace.steps[1:])
-        run.exact, run.no_exact = exact, no_exact
+        solved.tell(run)
         shown.append(run)
     return shown
 

@@ -11,7 +11,6 @@ from explorer.state.compare_job import (
     Entry,
     Item,
     Refused,
-    Solved,
     Swept,
     Timed,
     compute_comparison,
@@ -19,6 +18,7 @@ from explorer.state.compare_job import (
 from explorer.state.jobs import WORKERS, Begun
 from explorer.state.request import Request
 from explorer.state.run import Run
+from explorer.state.solved import Solved
 from explorer.state.sources import Source, Subject
 from explorer.state.visit import Notice, Visit
 from explorer.state.workers import Ended, Job
@@ -161,4 +161,4 @@ class Contest:
     def _share_exact(self) -> None:
         for run in (outcome.run for outcome in self.outcomes):
             if run is not None and self.solved is not None:
-                run.exact, run.no_exact = self.solved.exact, self.solved.no_exact
+                self.solved.tell(run)

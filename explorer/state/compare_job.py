@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.errors import InputError
-from engine.model.model import Model
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
 from engine.run.steps import Step
 from engine.solving.solve import AUTO
 from engine.solving.warm_up import load_kernels
-from explorer.state.jobs import Begun, compute_exact, play
+from explorer.state.jobs import Begun, play
 from explorer.state.request import Request
+from explorer.state.solved import Solved, solve_exactly
 from explorer.state.sources import Source, Subject
 
 # The sweep goes this far past the largest i-bound that is compared, up to the limit.
@@ -53,12 +53,6 @@ class Refused:
     rank: int
     error: str
     ibound: int | None = None
-
-
-@dataclass(frozen=True)
-class Solved:
-    exact: float | None
-    no_exact: str | None = None
 
 
 @dataclass(frozen=True)
@@ -121,13 +115,6 @@ def compute_comparison(source: Source, entries: Sequence[Entry], solved: bool) -
             except InputError as error:
                 yield Refused(rank, str(error), ibound)
                 del sweeping[rank]
-
-
-def solve_exactly(model: Model) -> Solved:
-    try:
-        return Solved(next(compute_exact(model)))
-    except InputError as error:
-        return Solved(None, str(error))
 
 
 def _timed_run(rank: int, subject: Subject, settings: Settings) -> Iterator[Timed]:

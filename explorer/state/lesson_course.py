@@ -5,13 +5,14 @@ from functools import partial
 
 from engine.errors import InputError
 from engine.run.steps import Step
-from explorer.state.compare_job import Solved, solve_exactly
 from explorer.state.frame import Selection
 from explorer.state.jobs import WORKERS, Begun, compute_run
-from explorer.state.lesson_file import Broken, Lesson, Slide, located
+from explorer.state.lesson_file import Broken, Lesson, Slide
 from explorer.state.lesson_places import find_place
+from explorer.state.lesson_tables import located
 from explorer.state.request import Request
 from explorer.state.run import Run
+from explorer.state.solved import Solved, solve_exactly
 from explorer.state.visit import Visit
 from explorer.state.workers import Ended, Job
 
@@ -35,7 +36,7 @@ def gather(runs: dict[str, Run], name: str, item: Begun | Step | Solved) -> None
     elif isinstance(item, Step):
         runs[name].extend([item])
     else:
-        runs[name].exact, runs[name].no_exact = item.exact, item.no_exact
+        item.tell(runs[name])
 
 
 class Course:

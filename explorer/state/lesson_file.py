@@ -1,9 +1,7 @@
 """Lesson files, in the TOML format of docs/teaching.md."""
 
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -14,16 +12,15 @@ from engine.errors import InputError
 from engine.formats.files import File, parse_files
 from engine.model.build import from_arrays
 from engine.model.generators import GridSpec
-from engine.run.settings import Settings
 from engine.strategies.registry import STRATEGIES
 from explorer.state.lesson_places import parse_place
+from explorer.state.lesson_tables import check_table, located, read_record
 from explorer.state.request import LECTURE, Request
 from explorer.state.sources import Source, Subject, from_grid, given
 
 VIEWS = ("model", "join graph", "scopes", "candidates", "bounds", "algorithm")
 _BUNDLED = files("bucketscope_assets") / "lessons"
 _SLIDE: dict[str, type] = {"run": str, "at": str, "views": list}
-_TYPE_NAMES = {str: "text in quotes", list: "a list", dict: "a table", int: "a whole number"}
 
 
 @dataclass(frozen=True)
@@ -90,7 +87,7 @@ def read_lesson(folder: Traversable, name: str) -> Lesson:
         "question": dict,
         "reveal": dict,
     }
-    _check(top, needed, {"about": str, "runs": dict})
+    check_table(top, needed, {"about": str, "runs": dict})
     with located("[model]"):
         source = _source(folder, top["model"])
     runs = {}
@@ -102,7 +99,7 @@ def read_lesson(folder: Traversable, name: str) -> Lesson:
     for index, entry in enumerate(entries):
         with located(slide_name(index, len(entries))):
             asks = {"choices": list, "answer": int} if entry is top["question"] else {}
-            _check(entry, {"text": str, **asks}, _SLIDE)
+            check_table(entry, {"text": str, **asks}, _SLIDE)
             slides.append(_slide(entry, slides[-1], runs))
     choices, answer = top["question"]["choices"], top["question"]["answer"]
     with located("[question]"):
@@ -117,15 +114,6 @@ def read_lesson(folder: Traversable, name: str) -> Lesson:
 def slide_name(index: int, count: int) -> str:
     """Where in its file the slide is."""
     return {count - 2: "[question]", count - 1: "[reveal]"}.get(index, f"page {index + 1}")
-
-
-@contextmanager
-def located(where: str) -> Iterator[None]:
-    """Make a refusal say which part of the file it is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"In {where}: {error}") from None
 
 
 def check_run(name: str, runs: dict[str, Any]) -> None:
@@ -150,8 +138,8 @@ def _slide(entry: dict[str, Any], last: Slide, runs: dict[str, Request]) -> Slid
 
 
 def _request(folder: Traversable, source: Source, entry: Any) -> Request:
-    _check(entry, {}, {"settings": dict, "own_order": str, "model": dict})
-    settings = _record(LECTURE, entry.get("settings", {}))
+    check_table(entry, {}, {"settings": dict, "own_order": str, "model": dict})
+    settings = read_record(LECTURE, entry.get("settings", {}))
     STRATEGIES[settings.strategy]
     if "model" in entry:
         source = _source(folder, entry["model"])
@@ -160,14 +148,14 @@ def _request(folder: Traversable, source: Source, entry: Any) -> Request:
 
 def _source(folder: Traversable, entry: dict[str, Any]) -> Source:
     kinds: dict[str, type] = {"grid": dict, "factors": list, "files": list}
-    _check(entry, {}, {"title": str, **kinds})
+    check_table(entry, {}, {"title": str, **kinds})
     if len(kinds.keys() & entry.keys()) != 1:
         raise InputError("A model needs exactly one of 'grid', 'factors' and 'files'.")
     if "grid" in entry:
-        subject = from_grid(_record(GridSpec(), entry["grid"]))
+        subject = from_grid(read_record(GridSpec(), entry["grid"]))
     elif "factors" in entry:
         for factor in entry["factors"]:
-            _check(factor, {"scope": list, "table": list}, {})
+            check_table(factor, {"scope": list, "table": list}, {})
         tables = [(list(map(str, f["scope"])), f["table"]) for f in entry["factors"]]
         subject = Subject("The lesson's model", from_arrays(tables))
     elif len(entry["files"]) in (1, 2):
@@ -183,32 +171,3 @@ def _read(folder: Traversable, name: str) -> File:
         return File(name, (folder / name).read_bytes())
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from None
-
-
-def _record(default: Settings | GridSpec, changes: dict[str, Any]) -> Any:
-    _check(changes, {}, dict.fromkeys((field.name for field in fields(default)), object))
-    for name, value in changes.items():
-        usual = getattr(default, name)
-        try:
-            if type(usual) is int and type(value) is not int:
-                raise TypeError
-            replace(default, **{name: value})
-        except InputError:
-            pass  # It may be right together with the others.
-        except (TypeError, ValueError):
-            raise InputError(f"{name!r} cannot be {value!r}.") from None
-    return replace(default, **changes)
-
-
-def _check(entry: Any, needed: dict[str, type], optional: dict[str, type]) -> None:
-    if not isinstance(entry, dict):
-        raise InputError(f"A table is needed, not {entry!r}.")
-    known = needed | optional
-    for name, value in entry.items():
-        if name not in known:
-            raise InputError(f"There is no key {name!r}. Choose from: {', '.join(known)}.")
-        if not isinstance(value, known[name]):
-            raise InputError(f"{name!r} must be {_TYPE_NAMES[known[name]]}.")
-    for name in needed:
-        if name not in entry:
-            raise InputError(f"{name!r} is missing.")

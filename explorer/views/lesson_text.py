@@ -8,8 +8,9 @@ from engine.errors import InputError
 from engine.registry import Registry
 from engine.run.steps import Candidate, Kind
 from explorer.state.frame import Frame
-from explorer.state.lesson_file import Lesson, Slide, check_run, located, slide_name
+from explorer.state.lesson_file import Lesson, Slide, check_run, slide_name
 from explorer.state.lesson_places import find_place
+from explorer.state.lesson_tables import located
 from explorer.state.run import Run
 from explorer.views.glossary import term
 from explorer.views.tags import Html, join, tag

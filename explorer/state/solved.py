@@ -1,0 +1,24 @@
+"""A model's exact value, or why there is none."""
+
+from dataclasses import dataclass
+
+from engine.errors import InputError
+from engine.model.model import Model
+from explorer.state.jobs import compute_exact
+from explorer.state.run import Run
+
+
+@dataclass(frozen=True)
+class Solved:
+    exact: float | None
+    no_exact: str | None = None
+
+    def tell(self, run: Run) -> None:
+        run.exact, run.no_exact = self.exact, self.no_exact
+
+
+def solve_exactly(model: Model) -> Solved:
+    try:
+        return Solved(next(compute_exact(model)))
+    except InputError as error:
+        return Solved(None, str(error))
