@@ -171,3 +171,5 @@ def _read(folder: Traversable, name: str) -> File:
         return File(name, (folder / name).read_bytes())
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{name!r} is no file's name.") from None

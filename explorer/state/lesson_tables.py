@@ -24,17 +24,23 @@ def located(where: str) -> Iterator[None]:
 def read_record(default: Settings | GridSpec, changes: dict[str, Any]) -> Any:
     """`default`, with the fields that the table `changes` gives."""
     check_table(changes, {}, dict.fromkeys((field.name for field in fields(default)), object))
+    given = {name: _with_tuples(value) for name, value in changes.items()}
     for name, value in changes.items():
-        usual = getattr(default, name)
+        usual = type(getattr(default, name))
         try:
-            if type(usual) is int and type(value) is not int:
+            # An order is a name or a list.
+            if usual in (int, bool, str) and type(value) is not usual and name != "order":
                 raise TypeError
-            replace(default, **{name: value})
+            replace(default, **{name: given[name]})
         except InputError:
             pass  # It may be right together with the others.
         except (TypeError, ValueError):
             raise InputError(f"{name!r} cannot be {value!r}.") from None
-    return replace(default, **changes)
+    return replace(default, **given)
+
+
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
 def check_table(entry: Any, needed: dict[str, type], optional: dict[str, type]) -> None:

@@ -129,6 +129,12 @@ def test_a_teachers_lesson_follows_ours_and_its_text_stays_text(tmp_path: Path) 
     assert "cannot be read" in load_lessons(tmp_path / "missing")[-1].error
 
 
+def test_a_lessons_run_may_clamp(tmp_path: Path) -> None:
+    clamped = SAMPLE.replace("ibound = 1", 'side = "lower", clamp = [[5, 1]]')
+    (tmp_path / "own.toml").write_text(clamped, "utf-8")
+    assert checked(load_lessons(tmp_path)[-1])["narrow"].settings.clamp == ((5, 1),)
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
@@ -139,6 +145,9 @@ def test_a_teachers_lesson_follows_ours_and_its_text_stays_text(tmp_path: Path) 
         ("grid = {", 'factors = [{scope = ["a"], table = [[1]]}] #', "one axis per variable"),
         ("ibound = 1", "ibound = 0", r"In \[runs.narrow\]: The i-bound must be"),
         ("ibound = 1", 'strategy = "best"', "no strategy 'best'"),
+        ("ibound = 1", 'strategy = ["mi"]', "'strategy' cannot be"),
+        ("rows = 4", 'torus = "no", rows = 4', "'torus' cannot be 'no'"),
+        ("grid = {", r'files = ["\u0000"] #', "no file's name"),
         ("ibound = 1", 'time = "long"', "time limit.*not 'long'"),
         ('run = "wide"', 'run = "broad"', r"In \[reveal\]: There is no run 'broad'"),
         ('at = "end"', 'at = "finish"', "In page 1: 'finish' is no place"),
