@@ -1,7 +1,8 @@
 // Shows the frames of `film.py`. It follows `transport.js` in one script, and calls its `render`.
 const byId = (id) => document.getElementById(id)
 
-const packed = Uint8Array.from(atob(byId("film").textContent), (letter) => letter.charCodeAt(0))
+const letters = atob(byId("film").textContent)
+const packed = new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at))
 const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))
 const { pieces, views, runs } = await new Response(unpacked).json()
 
