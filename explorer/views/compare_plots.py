@@ -10,6 +10,7 @@ import numpy as np
 from engine.model.model import Floats
 from engine.run.steps import Step
 from explorer.state.compare import LETTERS, Outcome
+from explorer.state.run import Run
 from explorer.views.curves import value_range
 from explorer.views.glossary import term
 from explorer.views.overlay import Layer, Look, Overlay, Scale, Span, padded, segments
@@ -19,6 +20,8 @@ _DASHES = ("solid", "dotted", "dashed", "dotdash", "solid", "dotted")
 _SIDES = {"upper": ("▼ upper", "inverted_triangle"), "lower": ("▲ lower", "triangle")}
 _TIPS = (("at", "@x{0,0.[000]}"), ("ln Z", "@y{0.000}"))
 _MAX_POINTS = 600
+# What a letter needs, as shares of the plot's width and height.
+_ROOM = (0.045, 0.14)
 
 
 class Cost(NamedTuple):
@@ -72,27 +75,28 @@ def gaps_title(outcomes: Sequence[Outcome]) -> Html:
 def bounds_plot(cost: str, outcomes: Sequence[Outcome], look: Look) -> Overlay:
     """The tightest bounds so far. The loose ones before the first move may lie off the chart."""
     curves: dict[str, list[_Curve]] = {side: [] for side in _SIDES}
-    lines, limits = [], [0.0]
+    lines, limits = [], []
     for rank, outcome in enumerate(outcomes):
         timed = _thinned(outcome)
         x = np.array([COSTS[cost].measure(*each) for each in timed], float)
-        limits.append(x.max(initial=0))
+        limits += x.tolist()
         for side, (what, _) in _SIDES.items():
             curve = _finite(rank, x, np.array([getattr(s, f"best_{side}") for s, _ in timed]))
             curves[side] += [curve] * bool(curve.y.size)
             tips = [("run", f"{LETTERS[rank]} {what}"), *_TIPS]
             lines.append(_line(curve, getattr(look.palette, side), 2)._replace(tips=tips))
     runs = [outcome.run for outcome in outcomes if outcome.run]
-    across = padded(limits, 0.03)
-    up = padded([limit for run in runs for limit in value_range(run, run.first_choice)], 0)
+    # Time starts before the first step, whereas no run has an empty memory.
+    across = padded(limits + [0.0] * (cost != "memory"), 0.03)
+    up = padded([limit for run in runs for limit in value_range(run, _first_shown(run))], 0)
     exact = [r.exact for r in runs[:1] if r.exact is not None and math.isfinite(r.exact)]
     level = segments([(across[0], y, across[1], y) for y in exact])
-    style = {"color": look.palette.exact, "line_dash": "dashed", "line_width": 1.3}
+    style = {"color": look.palette.exact, "line_dash": "6 6", "line_width": 1.3}
     layers = [
         *lines,
         Layer(hv.Segments, level, style),
         *(_ends(side, curves[side], look) for side in _SIDES),
-        *_badges(_letters([*curves["upper"], *curves["lower"]], across, up), look),
+        *_badges(_letters([*curves["upper"], *curves["lower"]], across, up, _latest), look),
     ]
     x_scale = Scale(COSTS[cost].label, across, whole=cost == "rounds")
     return Overlay(f"compare {cost}", layers, x_scale, Scale("ln Z, nats", up))
@@ -108,14 +112,20 @@ def gaps_plot(outcomes: Sequence[Outcome], look: Look) -> Overlay:
     points = [_Badge(c.rank, x, y) for c in curves for x, y in zip(c.x, c.y, strict=True)]
     top = max((point.y for point in points), default=0.0) or 1.0
     last = max((ibound for outcome in outcomes for ibound in outcome.gaps), default=1)
-    discs, letters = _badges(points, look)
+    across, up = (0.5, last + 0.5), (-0.12 * top, 1.12 * top)
+    dots = {"color": look.palette.ink, "size": look.size * 0.45}
     layers = [
         *(_line(curve, look.palette.ink, 1.3) for curve in curves),
-        discs._replace(tips=[("run", "@letter"), ("gap", "@y{0.000}")]),
-        letters,
+        Layer(hv.Points, _columns(points), dots, [("run", "@letter"), ("gap", "@y{0.000}")]),
+        *_badges(_letters([c for c in curves if c.y.size], across, up, _loneliest), look),
     ]
-    x_scale = Scale("i-bound", (0.5, last + 0.5), whole=True)
-    return Overlay("compare gaps", layers, x_scale, Scale("gap, nats", (-0.12 * top, 1.12 * top)))
+    x_scale = Scale("i-bound", across, whole=True)
+    return Overlay("compare gaps", layers, x_scale, Scale("gap, nats", up))
+
+
+def _first_shown(run: Run) -> int:
+    """The axis holds the bounds from here on. A run that made no move shows where it ended."""
+    return run.first_choice or run.last * run.finished
 
 
 def _thinned(outcome: Outcome) -> list[tuple[Step, float]]:
@@ -142,32 +152,55 @@ def _ends(side: str, curves: list[_Curve], look: Look) -> Layer:
     return Layer(hv.Points, ends, {"color": colour, "marker": marker, "size": look.size * 0.9})
 
 
-def _letters(curves: list[_Curve], across: Span, up: Span) -> list[_Badge]:
-    """Each curve's letter sits as late on it as there is room beside the earlier letters."""
+def _latest(curve: _Curve, curves: list[_Curve], xs: Floats) -> Floats:
+    return xs
+
+
+def _loneliest(curve: _Curve, curves: list[_Curve], xs: Floats) -> Floats:
+    """Gaps all end at zero, so their letters go where the other curves are furthest away."""
+    ys = np.interp(xs, curve.x, curve.y)
+    apart = [abs(np.interp(xs, c.x, c.y) - ys) for c in curves if c is not curve]
+    return xs[np.argsort(-np.min(apart, 0))] if apart else xs
+
+
+def _letters(
+    curves: list[_Curve],
+    across: Span,
+    up: Span,
+    prefer: Callable[[_Curve, list[_Curve], Floats], Floats],
+) -> list[_Badge]:
+    """Each letter takes the best place on its curve that has room, or else the roomiest.
+
+    `prefer` gets a curve's places, the latest first, and gives them with the best first.
+    """
     width, height = across[1] - across[0], up[1] - up[0]
     taken = [_Badge(curve.rank, curve.x[-1], curve.y[-1]) for curve in curves]
     for curve in curves:
         xs = curve.x[-1] - width * np.arange(0.05, 1.0, 0.01)
-        xs = np.append(xs[xs >= curve.x[0]], curve.x[-1])
+        xs = prefer(curve, curves, np.append(xs[xs >= curve.x[0]], curve.x[[0, -1]]))
         ys = np.interp(xs, curve.x, curve.y)
-        free = (up[0] < ys) & (ys < up[1])
+        room = 1.0 * ((up[0] < ys) & (ys < up[1]))
         for _, x, y in taken:
-            free &= (abs(xs - x) > 0.045 * width) | (abs(ys - y) > 0.14 * height)
-        taken.append(_Badge(curve.rank, xs[free.argmax()], ys[free.argmax()]))
+            apart = np.maximum(abs(xs - x) / (_ROOM[0] * width), abs(ys - y) / (_ROOM[1] * height))
+            room = np.minimum(room, apart)
+        taken.append(_Badge(curve.rank, xs[room.argmax()], ys[room.argmax()]))
     return taken[len(curves) :]
 
 
 def _badges(badges: list[_Badge], look: Look) -> tuple[Layer, Layer]:
     """Discs, and the letters on them."""
-    palette = look.palette
-    columns = {
-        "x": np.array([badge.x for badge in badges]),
-        "y": np.array([badge.y for badge in badges]),
-        "letter": [LETTERS[badge.rank] for badge in badges],
-    }
+    palette, columns = look.palette, _columns(badges)
     disc = {"fill_color": palette.paper, "line_color": palette.muted, "size": look.size * 1.3}
     font = {"text_font_size": f"{look.size * 0.9:.1f}px", "text_font_style": "bold"}
     return (
         Layer(hv.Points, columns, disc),
         Layer(hv.Labels, columns, {"text_color": palette.ink, **font}),
     )
+
+
+def _columns(badges: list[_Badge]) -> dict[str, object]:
+    return {
+        "x": np.array([badge.x for badge in badges]),
+        "y": np.array([badge.y for badge in badges]),
+        "letter": [LETTERS[badge.rank] for badge in badges],
+    }

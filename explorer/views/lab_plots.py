@@ -73,7 +73,7 @@ def histogram_plot(study: Study, group: Group, look: Look) -> Overlay:
         hv.Rectangles,
         {"left": edges[:-1], "bottom": np.zeros_like(counts), "right": edges[1:], "top": counts},
         {"fill_color": palette.tint(palette.attractive, 0.75), "line_color": palette.paper},
-        [("from", "@left"), ("to", "@right"), ("models", "@top")],
+        [("from", "@left{0.000}"), ("to", "@right{0.000}"), ("models", "@top")],
     )
     top = 1.08 * max(counts.max(), 1)
     marks = (
@@ -84,7 +84,7 @@ def histogram_plot(study: Study, group: Group, look: Look) -> Overlay:
         )
         for xs, colour, dash in (
             ([] if mean is None else [mean], palette.ink, "solid"),
-            (_published(study), palette.muted, "dotted"),
+            (_published(study), palette.muted, "2 4"),
         )
     )
     x = Scale(axis.label, padded([edges[0], edges[-1]], 0.03))

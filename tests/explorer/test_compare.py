@@ -5,7 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 from queue import SimpleQueue
 from typing import Any
 
@@ -84,6 +84,22 @@ def test_infinite_bounds_are_named_and_left_off_the_plots() -> None:
     for plot in (bounds_plot("memory", outcomes, look), gaps_plot(outcomes, look)):
         assert all(map(math.isfinite, plot.y.span))
         assert all(math.isfinite(y) for layer in plot.layers[:2] for y in layer.columns["y"])
+
+
+def test_a_run_with_no_move_leaves_the_axis_tight_and_six_runs_letters_apart() -> None:
+    others = (replace(BASE, ibound=i, strategy=s) for i, s in ((1, "mi"), (2, "mi"), (2, "scope")))
+    contenders = [MI, SCOPE, MI, *(Contender("other", settings) for settings in others)]
+    outcomes, look = Bench().compute(SOURCE, *contenders).outcomes, Look(LIGHT, 12)
+    unmoved = outcomes[3].run
+    low, high = bounds_plot("rounds", outcomes, look).y.span
+    assert not unmoved.indices[Kind.MOVE]
+    assert unmoved.trace[0].lower < low < unmoved.trace[-1].lower < unmoved.trace[-1].upper < high
+    gaps = gaps_plot(outcomes, look)
+    letters = gaps.layers[-1].columns
+    width, height = (scale.span[1] - scale.span[0] for scale in (gaps.x, gaps.y))
+    assert letters["letter"] == list("ABCDEF")
+    for (x, y), (u, v) in combinations(zip(letters["x"], letters["y"], strict=True), 2):
+        assert abs(x - u) > 0.04 * width or abs(y - v) > 0.12 * height
 
 
 def test_the_plots_keep_their_figures_and_never_a_replaced_runs_curve(monkeypatch: Any) -> None:
