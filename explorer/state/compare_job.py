@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Timed:
-    """A step of entry `rank`, and the seconds that the engine took from its start up to it."""
+    """A step of entry `rank`, and the CPU seconds that the engine took from its start up to it."""
 
     rank: int
     item: Begun | Step
@@ -118,7 +118,10 @@ def compute_comparison(source: Source, entries: Sequence[Entry], solved: bool) -
 
 
 def _timed_run(rank: int, subject: Subject, settings: Settings) -> Iterator[Timed]:
-    """The clock runs only inside the engine: not while kernels load, nor while steps are sent."""
+    """The clock runs only inside the engine: not while kernels load, nor while steps are sent.
+
+    It counts CPU time, since the page is being drawn on the same cores while the first run goes.
+    """
     if settings.strategy == AUTO:
         raise InputError(f"{AUTO} makes several runs of its own. Choose one strategy to compare.")
     load_kernels(settings, subject.model.has_zeros)
@@ -126,11 +129,11 @@ def _timed_run(rank: int, subject: Subject, settings: Settings) -> Iterator[Time
 
     def clocked() -> Iterator[Step]:
         nonlocal seconds
-        start = time.perf_counter()
+        start = time.process_time()
         for step in run_steps(subject.model, settings):
-            seconds += time.perf_counter() - start
+            seconds += time.process_time() - start
             yield step
-            start = time.perf_counter()
+            start = time.process_time()
 
     for item in play(subject, [("", settings, clocked())]):
         yield Timed(rank, item, seconds)

@@ -33,7 +33,7 @@ class Cost(NamedTuple):
 
 COSTS = {
     "rounds": Cost("rounds of tightening", lambda step, seconds: step.rounds),
-    "seconds": Cost("seconds in the engine", lambda step, seconds: seconds),
+    "seconds": Cost("CPU seconds in the engine", lambda step, seconds: seconds),
     "memory": Cost("memory, KB", lambda step, seconds: step.memory / 1000),
 }
 

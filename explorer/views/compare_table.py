@@ -64,7 +64,7 @@ def table_html(contest: Contest) -> Html:
         tag("th", "▼ ", term("upper", "upper bound"), class_="upper"),
         tag("th", term("gap")),
         tag("th", term("rounds")),
-        tag("th", "seconds", title="In the engine, without loading its compiled code"),
+        tag("th", "seconds", title="CPU time in the engine, without loading its code"),
         tag("th", term("memory")),
         tag("th"),
     )
