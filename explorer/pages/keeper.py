@@ -1,6 +1,6 @@
 """Keeps Explore's work across a reload: in the address, and what that cannot hold in the tab."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +8,13 @@ import panel as pn
 
 from engine.errors import InputError
 from explorer.export.subjects import recorded
+from explorer.pages.run_form import RunForm
 from explorer.pages.shell import Shell
 from explorer.state.examples import Example
 from explorer.state.jobs import WORKERS
 from explorer.state.keeping import begun, compute_kept, from_kept
 from explorer.state.link import (
     KEPT,
-    Link,
     Query,
     format_query,
     is_whole,
@@ -35,21 +35,13 @@ _NO_STEPS = "The steps are too many for the browser to keep, so a reload will co
 
 
 class Keeper:
-    """The slot holds a line with each run's query, and then a line with their run file.
-
-    `on_link` is told what the address asked for. `on_blank` starts a visit that asks for nothing.
-    """
+    """The slot holds a line with each run's query, and then a line with their run file."""
 
     def __init__(
-        self,
-        shell: Shell,
-        visit: Visit,
-        examples: Sequence[Example],
-        on_link: Callable[[Link], None],
-        on_blank: Callable[[], None],
+        self, shell: Shell, visit: Visit, examples: Sequence[Example], form: RunForm
     ) -> None:
         self._shell, self._browser, self._visit = shell, shell.browser, visit
-        self._examples, self._on_link, self._on_blank = examples, on_link, on_blank
+        self._examples, self._form = examples, form
         self._page: str | None = None
         self._links: dict[Run, Query] = {}
         # Each run that the slot holds, and whether with all its steps.
@@ -60,7 +52,7 @@ class Keeper:
         # A plain address needs nothing from the browser, so the page can arrive with its run.
         self._begun = not pn.state.session_args
         if self._begun:
-            on_blank()
+            form.run_example(examples[0])
 
     def _restore(self) -> None:
         query, visit = dict(self._browser.arrived or {}), self._visit
@@ -79,7 +71,7 @@ class Keeper:
         elif not query and self._begun:
             self._follow()
         elif not query:
-            self._on_blank()
+            self._form.run_example(self._examples[0])
         else:
             if link.kept and any(f"model={KEPT}" in old for old in links):
                 link = replace(link, request=replace(link.request, source=partial(from_kept, text)))
@@ -87,7 +79,8 @@ class Keeper:
                 problems.append(_ELSEWHERE)
                 if link.kept:
                     link = read_link({}, self._examples)
-            self._on_link(link)
+            # At once, so that a link that is refused can be put right in the drawer.
+            self._form.fill(link.origin, link.request)
             visit.start(link.request, Place(0, link.step))
         if page is not None and (page := page.capitalize()) not in self._shell.names:
             problems.append(f"The link names the page {page[:40]!r}, and there is none.")
