@@ -29,6 +29,8 @@ class Trace:
         self._changes: list[Change] = []
         self._graph: JoinGraph | None = None
         self._applied = 0
+        # The graph at even intervals, from which a far jump starts.
+        self._kept: list[JoinGraph] = []
         self._replay = Replay(model, settings, self.steps)
         self.extend(steps)
 
@@ -60,8 +62,16 @@ class Trace:
         wanted = bisect_right(self._changed_at, range(len(self))[index])
         if self._graph is None:
             self._graph = JoinGraph(self.model.domains, self.order.variables)
-        for change in self._changes[self._applied : wanted]:
+            self._kept = [self._graph.copy()]
+        # A copy's size follows the variables, so the copies grow only as the changes do.
+        stride = max(len(self.order.variables) // 8, 32)
+        nearest = min(round(wanted / stride), len(self._kept) - 1)
+        if abs(wanted - nearest * stride) < abs(wanted - self._applied):
+            self._graph, self._applied = self._kept[nearest].copy(), nearest * stride
+        for count, change in enumerate(self._changes[self._applied : wanted], self._applied + 1):
             self._graph.apply(change)
+            if count == len(self._kept) * stride:
+                self._kept.append(self._graph.copy())
         for change in reversed(self._changes[wanted : self._applied]):
             self._graph.revert(change)
         self._applied = wanted
