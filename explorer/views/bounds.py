@@ -6,11 +6,21 @@ from typing import Any
 
 import numpy as np
 from bokeh.events import Tap
-from bokeh.models import BasicTicker, ColumnDataSource, HoverTool, Range1d
+from bokeh.models import (
+    BasicTicker,
+    ColumnDataSource,
+    HoverTool,
+    HSpan,
+    Line,
+    Range1d,
+    Scatter,
+    Segment,
+    VSpan,
+    VStrip,
+)
 
 from explorer.state.frame import Frame
 from explorer.state.run import Run
-from explorer.views.canvas import FONT, bare_figure, follow_page_type
 from explorer.views.controls import tabs
 from explorer.views.curves import (
     curves,
@@ -20,7 +30,8 @@ from explorer.views.curves import (
     step_at_round,
     value_range,
 )
-from explorer.views.palette import Palette
+from explorer.views.palette import DARK, Palette
+from explorer.views.plots import bare_figure, draw, follow_page_type
 from explorer.views.readout import exact_text
 from explorer.views.tags import Html, heading, key, tag
 
@@ -84,31 +95,32 @@ class BoundsPlot:
         plot.yaxis.ticker = BasicTicker(desired_num_ticks=4, num_minor_ticks=0)
         plot.xgrid.visible = False
         lines = {
-            side: plot.line("round", side, line_width=2.2, source=self._curves) for side in _MARKERS
-        }
-        ticks = plot.segment("round", 0, "round", 0.06, y_range_name="unit", source=self._moves)
-        self._veil = plot.vstrip(
-            "round", "end", line_color=None, fill_alpha=0.68, source=self._cursor
-        )
-        self._dotted = {
-            side: plot.line("round", side, line_width=1.5, line_dash=[2, 3], source=self._others)
+            side: draw(plot, self._curves, Line(x="round", y=side, line_width=2.2))
             for side in _MARKERS
         }
-        regrets = plot.scatter(
-            "round", 0.05, marker="diamond", size=8, y_range_name="unit", source=self._regrets
-        )
-        exact = plot.hspan("exact", line_dash="dashed", line_width=1.3, source=self._exact)
-        cursor = plot.vspan("round", line_width=1.5, source=self._cursor)
-        self._coloured: dict[str, Any] = {"chosen": ticks, "exact": exact, "current": cursor}
-        self._coloured |= lines
-        self._heads: dict[str, Any] = {
-            side: plot.scatter(
-                "round", side, marker=marker, size=11, line_color=None, source=self._cursor
-            )
+        ticks = Segment(x0="round", y0=0, x1="round", y1=0.06)
+        draw(plot, self._moves, ticks, y_range_name="unit")
+        self._veil = VStrip(x0="round", x1="end", line_color=None)
+        draw(plot, self._cursor, self._veil)
+        dotted = {s: Line(x="round", y=s, line_width=1.5, line_dash=[2, 3]) for s in _MARKERS}
+        for line in dotted.values():
+            draw(plot, self._others, line)
+        regrets = Scatter(x="round", y=0.05, marker="diamond", size=8, line_color=None)
+        draw(plot, self._regrets, regrets, y_range_name="unit")
+        draw(plot, self._exact, exact := HSpan(y="exact", line_dash="dashed", line_width=1.3))
+        draw(plot, self._cursor, cursor := VSpan(x="round", line_width=1.5))
+        heads = {
+            side: Scatter(x="round", y=side, marker=marker, size=11, line_color=None)
             for side, marker in _MARKERS.items()
         }
-        self._heads["regret"] = regrets
-        regrets.glyph.line_color = None
+        for head in heads.values():
+            draw(plot, self._cursor, head)
+        # Each glyph, after the field of the palette that colours it.
+        self._stroked: list[tuple[str, Any]] = [
+            *((side, line.glyph) for side, line in lines.items()),
+            *{"chosen": ticks, "exact": exact, "current": cursor, **dotted}.items(),
+        ]
+        self._filled: dict[str, Any] = {"paper": self._veil, "regret": regrets, **heads}
         tips = [("round", "@round"), ("upper", "@upper{0.000}"), ("lower", "@lower{0.000}")]
         plot.add_tools(
             HoverTool(renderers=list(lines.values()), tooltips=tips, line_policy="nearest")
@@ -146,26 +158,12 @@ class BoundsPlot:
 
     def _paint(self, palette: Palette) -> None:
         self._palette = palette
-        for role, renderer in (*self._coloured.items(), *self._dotted.items()):
-            renderer.glyph.line_color = getattr(palette, role)
-        for side, renderer in self._heads.items():
-            renderer.glyph.fill_color = getattr(palette, side)
-        self._veil.glyph.fill_color = palette.paper
-        self.figure.ygrid[0].update(grid_line_color=palette.faint, grid_line_alpha=0.6)
-        self._style_axes(
-            axis_line_color=palette.faint,
-            major_tick_line_color=palette.faint,
-            major_label_text_color=palette.muted,
-            major_label_text_font=FONT,
-            axis_label_text_color=palette.muted,
-            axis_label_text_font=FONT,
-            axis_label_text_font_style="normal",
-            axis_label_standoff=2,
-        )
-
-    def _style_axes(self, **style: Any) -> None:
-        for axis in self.figure.axis:
-            axis.update(**style)
+        for role, glyph in self._stroked:
+            glyph.line_color = getattr(palette, role)
+        for role, filled in self._filled.items():
+            filled.fill_color = getattr(palette, role)
+        # A colour fades sooner into a dark ground.
+        self._veil.fill_alpha = 0.45 if palette is DARK else 0.62
 
     def _tapped(self, event: Any) -> None:
         if self._run is not None:

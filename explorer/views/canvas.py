@@ -4,23 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from bokeh.core.properties import value, without_property_validation
 from bokeh.events import DoubleTap, Tap
-from bokeh.models import ColumnDataSource, CustomJS, HoverTool, Range1d
+from bokeh.models import ColumnDataSource, HoverTool, Range1d, Rect, Scatter, Segment, Text
 from bokeh.plotting import figure
 
 from explorer.state.frame import Selection
+from explorer.views.plots import FONT, bare_figure, draw
 from explorer.views.scene import Box, Label, Line, Mark, Scene, Size, Spot
 
-FONT = "Roboto, sans-serif"
 # The height of a picture on a 1280×720 screen.
 _SMALL_HEIGHT = 350
-_SIZE_AXES = """
-const view = Bokeh.index.find_one(plot)
-if (!view?.el.isConnected) return
-const size = `${0.95 * parseFloat(getComputedStyle(view.el).fontSize)}px`
-const sizes = { major_label_text_font_size: size, axis_label_text_font_size: size }
-for (const axis of axes) axis.setv(sizes, { sync: false })
-"""
 _ROWS = {
     "overview": Box,
     "lines": Line,
@@ -30,29 +24,6 @@ _ROWS = {
     "labels": Label,
     "spots": Spot,
 }
-
-
-def bare_figure(name: str, **options: Any) -> figure:
-    """A figure that fills its card and lets the card's colour through."""
-    return figure(
-        name=name,
-        sizing_mode="stretch_both",
-        toolbar_location=None,
-        background_fill_alpha=0,
-        border_fill_alpha=0,
-        # The dark theme sets the outline's colour and alpha, but leaves its width.
-        outline_line_width=0,
-        **options,
-    )
-
-
-def follow_page_type(plot: figure) -> None:
-    """Keep the type of the axes as large as the page's, although the theme sets its own."""
-    plot.styles = {"font-size": "var(--text)"}
-    resize = CustomJS(args={"plot": plot, "axes": list(plot.axis)}, code=_SIZE_AXES)
-    plot.js_on_change("inner_height", resize)
-    for axis in plot.axis:
-        axis.js_on_change("major_label_text_font_size", resize)
 
 
 def _watch_size(plot: figure, on_resize: Callable[[int, int], None]) -> None:
@@ -98,16 +69,16 @@ class Canvas:
             self.figure.on_event(click, self._tapped)
         _watch_size(self.figure, self._resized)
 
+    @without_property_validation
     def show(self, scene: Scene) -> None:
         """Send the columns that differ from those on screen."""
         for layer, row in _ROWS.items():
             if (rows := getattr(scene, layer)) != getattr(self._scene, layer):
                 shown, columns = self._sources[layer].data, _columns(row, rows)
-                shown.update({k: v for k, v in columns.items() if not np.array_equal(v, shown[k])})
+                shown.update({k: v for k, v in columns.items() if v != shown[k]})
         self._scene = scene
 
     def _add_glyphs(self) -> None:
-        plot, sources = self.figure, self._sources
         area: dict[str, Any] = {"x": "x", "y": "y", "width": "width", "height": "height"}
         paint: dict[str, Any] = {
             "fill_color": "fill",
@@ -115,36 +86,38 @@ class Canvas:
             "line_width": "stroke_width",
             "line_dash": "dash",
         }
-        plot.rect(**area, **paint, source=sources["overview"])
-        plot.segment(
-            *Line._fields[:4],
-            line_color="colour",
-            line_width="width",
-            line_dash="dash",
-            source=sources["lines"],
-        )
-        rounded: dict[str, Any] = area | {"border_radius": 4}
-        plot.rect(**rounded, **paint, source=sources["boxes"])
-        plot.scatter(
-            "x", "y", size="size", marker="shape", angle="angle", **paint, source=sources["marks"]
-        )
-        plot.rect(**rounded, **paint, source=sources["badges"])
-        plot.text(
-            "x",
-            "y",
-            text="text",
-            text_color="colour",
-            text_font={"value": FONT},
-            text_font_size="size",
-            text_font_style="style",
-            text_align="align",
-            text_baseline="middle",
-            text_line_height=1.0,
-            source=sources["labels"],
-        )
-        spots = plot.rect(**area, fill_color=None, line_color=None, source=sources["spots"])
+        rounded = Rect(**(area | {"border_radius": 4}), **paint)
+        glyphs = {
+            "overview": Rect(**area, **paint),
+            "lines": Segment(
+                x0="x0",
+                y0="y0",
+                x1="x1",
+                y1="y1",
+                line_color="colour",
+                line_width="width",
+                line_dash="dash",
+            ),
+            "boxes": rounded,
+            "marks": Scatter(x="x", y="y", size="size", marker="shape", angle="angle", **paint),
+            "badges": rounded,
+            "labels": Text(
+                x="x",
+                y="y",
+                text="text",
+                text_color="colour",
+                text_font=value(FONT),
+                text_font_size="size",
+                text_font_style="style",
+                text_align="align",
+                text_baseline="middle",
+                text_line_height=1.0,
+            ),
+            "spots": Rect(**area, fill_color=None, line_color=None),
+        }
+        *_, spots = [draw(self.figure, self._sources[layer], glyphs[layer]) for layer in _ROWS]
         tip = '<div style="max-width: 22em; white-space: pre-line">@tip</div>'
-        plot.add_tools(HoverTool(renderers=[spots], tooltips=tip))
+        self.figure.add_tools(HoverTool(renderers=[spots], tooltips=tip))
 
     def _tapped(self, event: Any) -> None:
         self._on_select(self._scene.selection_at(event.x, event.y))
@@ -157,9 +130,9 @@ class Canvas:
 
 
 def _columns(row: Any, rows: Sequence[tuple[Any, ...]]) -> dict[str, Any]:
-    """Numbers go as arrays, which Bokeh neither checks nor encodes one by one."""
+    """Lists, since each array would travel as two more messages."""
     columns = zip(*rows, strict=True) if rows else [()] * len(row._fields)
     return {
-        name: list(column) if kind is str else np.array(column, dtype=np.float32)
+        name: np.round(column, 2).tolist() if kind is float else list(column)
         for (name, kind), column in zip(row.__annotations__.items(), columns, strict=True)
     }

@@ -1,0 +1,59 @@
+"""What all the Bokeh plots share: a bare figure, cheap glyphs, and axes in the page's style."""
+
+from typing import Any
+
+from bokeh.models import ColumnDataSource, HSpan
+from bokeh.models.glyph import Glyph
+from bokeh.models.renderers.glyph_renderer import GlyphRenderer
+from bokeh.plotting import figure
+
+FONT = "Roboto, sans-serif"
+# Bokeh reads these before the axes' own properties, so the axes follow the page's theme.
+_AXES = {
+    "font-size": "var(--text)",
+    "--bk-axis-line-alpha": "0",
+    "--bk-major-tick-line-alpha": "0",
+    "--bk-grid-line-color": "var(--faint)",
+    "--bk-grid-line-alpha": "0.6",
+    **{
+        f"--bk-{label}-label-text-{name}": text
+        for label in ("major", "axis")
+        for name, text in {
+            "color": "var(--muted)",
+            "font": FONT,
+            "font-size": "0.95em",
+            "font-style": "normal",
+        }.items()
+    },
+}
+
+
+def bare_figure(name: str, **options: Any) -> figure:
+    """A figure that fills its card and lets the card's colour through."""
+    return figure(
+        name=name,
+        sizing_mode="stretch_both",
+        toolbar_location=None,
+        background_fill_alpha=0,
+        border_fill_alpha=0,
+        outline_line_color=None,
+        **options,
+    )
+
+
+def follow_page_type(plot: figure) -> None:
+    """Give the axes the page's type and colours."""
+    plot.styles = dict(_AXES)
+    plot.axis.axis_label_standoff = 4
+
+
+def draw(plot: figure, source: ColumnDataSource, glyph: Glyph, **options: Any) -> GlyphRenderer:
+    """As the figure's own methods, for a plot on which Bokeh selects and mutes nothing.
+
+    For each of those states the browser would lay out a copy of the glyph at every change.
+    """
+    drawn: list[Any] = plot.renderers
+    unused = drawn[0].muted_glyph if drawn else HSpan(y=0)
+    options |= dict.fromkeys(("selection_glyph", "nonselection_glyph", "muted_glyph"), unused)
+    drawn.append(renderer := GlyphRenderer(data_source=source, glyph=glyph, **options))
+    return renderer
