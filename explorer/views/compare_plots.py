@@ -15,10 +15,10 @@ from bokeh.plotting import figure
 from engine.model.model import Floats
 from engine.run.steps import Step
 from explorer.state.compare import LETTERS, Outcome
-from explorer.views.canvas import FONT, follow_page_type
 from explorer.views.curves import value_range
 from explorer.views.glossary import term
 from explorer.views.palette import Palette
+from explorer.views.plots import FONT, follow_page_type
 from explorer.views.tags import Html, heading, key, tag
 
 _DASHES = ("solid", "dotted", "dashed", "dotdash", "solid", "dotted")
