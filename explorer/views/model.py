@@ -86,7 +86,8 @@ class _Drawing:
         }
         self.chosen = frame.involved(scored.chosen) if scored.chosen else set()
         longest = max((len(frame.names[v]) for v in self.window.places), default=1)
-        self.font = min(max(3.3 * self.window.radius / longest, 9), 13 * size.zoom)
+        # The longest name takes about three quarters of a node's width.
+        self.font = min(max(2.7 * self.window.radius / longest, 9), 13 * size.zoom)
         for v in self.window.places:
             self._edges(v)
             self._node(v)
