@@ -11,10 +11,7 @@ from explorer.export.film import SIZES, Film
 from explorer.export.svg import FONTS
 from explorer.state.run import Run
 from explorer.views.palette import DARK, LIGHT, Palette
-from explorer.views.tags import Html, join, tag
-
-_HALF_DISC = "M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20v2a8 8 0 0 1 0 16z"
-_THEME_ICON = tag("svg", tag("path", d=_HALF_DISC), viewBox="0 0 24 24")
+from explorer.views.tags import THEME_ICON, Html, join, tag
 
 
 def replay_html(runs: list[Run]) -> str:
@@ -67,7 +64,7 @@ def _layout() -> Html:
                 tag("h1", "Bucketscope"),
                 tag("select", id="runs", aria_label="Run", hidden=""),
                 _text("readout"),
-                tag("button", _THEME_ICON, id="theme", aria_label="Light or dark"),
+                tag("button", THEME_ICON, id="theme", aria_label="Light or dark"),
             ),
             tag("div", tag("template", controls, tag("div", class_="transport")), id="transport"),
             _text("sentence"),

@@ -49,3 +49,7 @@ def key(swatch: str, text: str) -> Html:
 def aside(text: str) -> Html:
     """What stands in for a picture that has nothing to show."""
     return tag("p", text, class_="aside")
+
+
+_HALF_DISC = "M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20v2a8 8 0 0 1 0 16z"
+THEME_ICON = tag("svg", tag("path", d=_HALF_DISC), viewBox="0 0 24 24")
