@@ -35,9 +35,9 @@ _PAINTED = """async (done) => {
 }"""
 _FIRST_PICTURE = f"""window.firstPicture = ({_PAINTED})(() => {{
   const page = window.Bokeh?.documents?.[0]
-  return ["model marks", "join graph boxes"].every((name) => {{
-    const source = page?.get_model_by_name(name)
-    return source?.get_length() && page.is_idle
+  return page?.is_idle && [["model", "marks"], ["join graph", "boxes"]].every(([name, layer]) => {{
+    const plot = Bokeh.index.find_one(page.get_model_by_name(name))
+    return page.get_model_by_name(`${{name}} ${{layer}}`).get_length() && plot?.el.offsetHeight
   }})
 }})"""
 # Presses a button, or with an `index` moves the slider there.
