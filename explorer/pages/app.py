@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import panel as pn
-import panel_material_ui as pmui
 
 from explorer.pages.build import Build
 from explorer.pages.explore import Explore
+from explorer.pages.head import set_head
 from explorer.pages.lessons import Lessons
 from explorer.pages.presentation import Presentable
 from explorer.pages.shell import Page, Shell
@@ -18,12 +18,15 @@ from explorer.state.jobs import WORKERS, compute_run
 from explorer.state.workers import Job
 
 
-def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = None) -> pmui.Page:
+def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = None) -> pn.Column:
     """`lessons` is a folder of a teacher's own lesson files, which follow the bundled ones."""
     prepare(examples)
     pn.extension("filedropper")
+    # Material's design would add three stylesheets to each of our own components.
+    pn.config.design = None
     document = pn.state.curdoc
     assert document is not None
+    set_head(document)
     shell = Shell(document)
     explore = Explore(shell, examples)
     shell.add("Explore", lambda: Presentable(shell, explore))
@@ -33,7 +36,7 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
     shell.add("Lessons", lambda: Lessons(shell, lessons))
     shell.open("Explore")
     pn.state.on_session_destroyed(lambda context: shell.close())
-    return shell.page
+    return shell.layout
 
 
 def prepare(examples: Sequence[Example]) -> None:

@@ -1,12 +1,9 @@
 """The linked views of one run, in cards."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
-import panel as pn
-
-from explorer.pages.cards import card, plot_pane, split
+from explorer.pages.cards import plot_pane
 from explorer.state.frame import Frame, Selection
 from explorer.views.bounds import BoundsPlot
 from explorer.views.candidates import candidates_html
@@ -14,16 +11,14 @@ from explorer.views.canvas import Canvas
 from explorer.views.details import details_heading, details_html
 from explorer.views.join_graph import join_graph_heading, join_graph_hint, join_graph_scene
 from explorer.views.listings import listing_html
-from explorer.views.markup import Markup
+from explorer.views.markup import Collage
 from explorer.views.model import model_heading, model_legend, model_scene
 from explorer.views.palette import Palette
 from explorer.views.scopes import scopes_html
 from explorer.views.sentence import sentence
-from explorer.views.tags import Html, tag
+from explorer.views.tags import Html, join, tag
 
-_COVER = {"position": "absolute", "inset": "0", "z-index": "1", "pointer-events": "none"}
-# The algorithm's lines fit, however short the window.
-_BOTTOM_HEIGHT = "calc(var(--text) * 16.3 + 6px)"
+Text = Callable[[Frame], Html]
 
 
 class Board:
@@ -38,63 +33,52 @@ class Board:
         on_select: Callable[[Selection], None],
         on_seek: Callable[[int], None],
         on_resize: Callable[[], None],
-        on_act: Callable[[str, str], None] | None = None,
+        on_act: Callable[[str, str], None],
     ) -> None:
-        self._on_act = on_act
-        self._texts: dict[Markup, Callable[[Frame], Html]] = {}
+        self._texts: list[Text] = []
+        self._drawn: tuple[object, ...] = ()
         self._model = Canvas("model", on_select, on_resize)
         self._join_graph = Canvas("join graph", on_select, on_resize)
         self._bounds = BoundsPlot("bounds", on_seek)
-        text = partial(self._text, on_select)
-        filling = partial(text, sizing_mode="stretch_both")
-        pictures = split(
-            pn.Row,
-            (43, card(text(model_heading), plot_pane(self._model.figure), text(model_legend))),
-            (
-                57,
-                card(
-                    text(join_graph_heading),
-                    plot_pane(self._join_graph.figure),
-                    text(join_graph_hint),
-                ),
-            ),
-        )
-        tables = split(
-            pn.Column,
-            (50, card(filling(scopes_html))),
-            (50, card(filling(candidates_html))),
-        )
-        # The other tabs lie over the plot, since hiding it would lay the page out again.
-        covered = pn.Column(
-            plot_pane(self._bounds.figure),
-            filling(details_html, styles=_COVER),
+        text = self._text
+        cards = {
+            "model": [text(model_heading), _plot(), text(model_legend)],
+            "graph": [text(join_graph_heading), _plot(), text(join_graph_hint)],
+            "scopes": [text(scopes_html)],
+            "candidates": [text(candidates_html)],
+            "details": [text(details_heading), _plot(text(details_html))],
+            "listing": [text(listing_html)],
+        }
+        areas = (tag("section", *parts, style=f"grid-area: {a}") for a, parts in cards.items())
+        self.layout = Collage(
+            on_select,
+            html=join([text(_sentence_html, style="grid-area: sentence"), *areas]),
+            plots=[plot_pane(v.figure) for v in (self._model, self._join_graph, self._bounds)],
             sizing_mode="stretch_both",
-            styles={"position": "relative", "min-height": "0"},
         )
-        bottom = split(
-            pn.Row,
-            (70, card(text(details_heading), covered)),
-            (30, card(filling(listing_html))),
-        )
-        self.sentence = text(_sentence_html)
-        top = split(pn.Row, (70, pictures), (30, tables))
-        self.cards = split(pn.Column, (70, top), (30, bottom))
-        bottom.styles = {**bottom.styles, "min-height": _BOTTOM_HEIGHT}
+        self.layout.on_act(on_act)
 
     def show(self, frame: Frame, palette: Palette) -> None:
-        for markup, write in self._texts.items():
-            markup.html = write(frame)
-        self._model.show(model_scene(frame, self._model.size, palette))
-        self._join_graph.show(join_graph_scene(frame, self._join_graph.size, palette))
+        self.layout.parts = [write(frame) for write in self._texts]
         self._bounds.show(frame, palette)
+        # Measured gains arrive several times a second, and change neither picture.
+        seen = (
+            replace(frame, reviewing=False, reading=None),
+            frame.reading and frame.reading.question,
+        )
+        drawn = (*seen, frame.run.last, self._model.size, self._join_graph.size, palette)
+        if drawn != self._drawn:
+            self._drawn = drawn
+            self._model.show(model_scene(frame, self._model.size, palette))
+            self._join_graph.show(join_graph_scene(frame, self._join_graph.size, palette))
 
-    def _text(
-        self, on_select: Callable[[Selection], None], write: Callable[[Frame], Html], **params: Any
-    ) -> Markup:
-        markup = Markup(on_select, **params)
-        markup.on_act(self._on_act)
-        self._texts[markup] = write
-        return markup
+    def _text(self, write: Text, **attributes: str) -> Html:
+        self._texts.append(write)
+        return tag("div", class_="markup", data_part=len(self._texts) - 1, **attributes)
+
+
+def _plot(*over: Html) -> Html:
+    return tag("div", *over, class_="plot")
 
 
 def _sentence_html(frame: Frame) -> Html:

@@ -28,7 +28,7 @@ class Explore:
         self._transport, self._readout = Transport(visit), bar_readout()
         self.files, form = Files(shell, visit), RunForm(visit, examples)
         self.header, self.settings = [self._readout, self.files.menu], [form.layout]
-        self.main = page_column(self._transport, self._board.sentence, self._board.cards)
+        self.main = page_column(self._transport, self._board.layout)
         visit.listeners.append(self.show)
         Keeper(shell, visit, examples, form)
         shell.browser.listeners.append(self.show)

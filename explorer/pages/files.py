@@ -39,7 +39,7 @@ class Files:
             runs = outline(runs)
         elif visit.computing and not figure:
             visit.notice = Notice("The run is still growing, so the file holds the steps so far.")
-        shot = Shot(figure, visit.index, self._shell.page.dark_theme) if figure else Shot()
+        shot = Shot(figure, visit.index, self._shell.dark) if figure else Shot()
         work = partial(compute_download, runs, extension, shot)
         self._job = visit.submit(WORKERS, work, self._take, lasting=True)
         visit.changed()

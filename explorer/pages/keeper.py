@@ -50,13 +50,14 @@ class Keeper:
         self._browser.listeners.append(self._restore)
         visit.listeners.append(self._follow)
         # A plain address needs nothing from the browser, so the page can arrive with its run.
-        self._begun = not pn.state.session_args
+        self._begun = set(pn.state.session_args) <= {"theme"}
         if self._begun:
             form.run_example(examples[0])
 
     def _restore(self) -> None:
         query, visit = dict(self._browser.arrived or {}), self._visit
         page = query.pop("page", None)
+        query.pop("theme", None)  # The shell has read it.
         compare = {"compare": KEPT} if query.pop("compare", None) else {}
         view = {"step": query.pop("step")} if "step" in query else {}
         parts = {"run": query, "step": view, "compare": compare}

@@ -1,22 +1,18 @@
-"""What every page sits in: the app bar with its tabs, the settings drawer, and the theme."""
+"""The pages of one visitor: which of them is open, and the switches that they share."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import panel as pn
-import panel_material_ui as pmui
 from bokeh.document import Document
-from panel.util import edit_readonly
 
+from explorer.pages.chrome import Chrome
 from explorer.views.browser import Browser
 from explorer.views.glossary import Glossary
 from explorer.views.help_markup import WATCH_WINDOW, HelpMarkup, button
 from explorer.views.palette import DARK, LIGHT, Palette
-from explorer.views.tags import tag
+from explorer.views.tags import THEME_ICON, tag
 
-_BAR_HEIGHT = "calc(var(--text) * 3.6)"
-# 12 px at 1280×720, and 17 px at 1920×1080.
-_TEXT = "clamp(12px, min(0.89vw, 1.58vh), 26px)"
 _PRESENTING_ZOOM = 1.4
 
 
@@ -52,39 +48,21 @@ class Shell:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.presenting = False
+        self.presenting, self.dark = False, pn.config.theme == "dark"
         self.browser = Browser()
         self._builders: dict[str, Callable[[], Page]] = {}
         self._pages: dict[str, Page] = {}
         self._open = ""
         self._base_size = 12.0
         self._tabs = HelpMarkup(self._act, sizing_mode=None, align="center")
-        self._present = HelpMarkup(self._act, sizing_mode=None, align="center")
-        self._header = pn.Row(sizing_mode="stretch_width", align="center")
-        self._main = pn.Column(sizing_mode="stretch_both", styles={"min-height": "0"})
-        self._drawer = pn.Column(sizing_mode="stretch_width", margin=5)
-        self.page = pmui.Page(
-            title="Bucketscope",
-            site_url="",
-            busy_indicator=None,
-            header=[self._tabs, self._header, self._present, Glossary(), self.browser],
-            main=[self._main],
-            sidebar=[self._drawer],
-            sidebar_open=False,
-            sidebar_resizable=False,
-            sidebar_variant="persistent",
-            sidebar_width=340,
-            theme_config={"light": _theme(LIGHT), "dark": _theme(DARK)},
-        )
-        # `busy` follows the whole server, and each flip walks every model of every visitor's page.
-        with edit_readonly(self.page):
-            self.page.busy = False
-        self.page.sx = self._styles()
-        self.page.param.watch(self._restyle, "dark_theme")
+        self._switches = HelpMarkup(self._act, sizing_mode=None, align="center")
+        self._chrome = Chrome([self._tabs], [Glossary(), self._switches, self.browser])
+        self.layout = self._chrome.layout
+        self._paint()
 
     @property
     def palette(self) -> Palette:
-        return DARK if self.page.dark_theme else LIGHT
+        return DARK if self.dark else LIGHT
 
     @property
     def zoom(self) -> float:
@@ -125,7 +103,8 @@ class Shell:
             return
         page = self.get(name)
         left = self._pages.get(self._open)
-        self._open, self._drawer.objects, self.page.sidebar_open = name, [], False
+        self._open, self._chrome.drawer.visible = name, False
+        self._chrome.fill_drawer([])
         if left is not None:
             left.leave()
         self.browser.write("page", {} if name == self.names[0] else {"page": name.lower()})
@@ -138,20 +117,23 @@ class Shell:
             self._pages[self._open].leave()
 
     def open_settings(self, wanted: bool = True) -> None:
-        self.page.sidebar_open = wanted
-        if not self._drawer.objects:
-            self._drawer.objects = list(self._pages[self._open].settings)
+        self._chrome.fill_drawer(self._pages[self._open].settings)
+        self._chrome.drawer.visible = wanted
 
     def _act(self, action: str, value: str) -> None:
         match action:
             case "open" if value in self._builders:
                 self.open(value)
             case "settings":
-                self.open_settings(not self.page.sidebar_open)
+                self.open_settings(not self._chrome.drawer.visible)
             case "present":
                 self.presenting = not self.presenting
-                self.page.sx = self._styles()
+                self._paint()
                 self._mount()
+            case "theme":
+                self.dark = not self.dark
+                self._paint()
+                self._pages[self._open].show()
             case "text size":
                 self._base_size = float(value)
                 self._pages[self._open].show()
@@ -161,7 +143,7 @@ class Shell:
     def _mount(self) -> None:
         page = self._pages[self._open]
         page.show()
-        self._header.objects, self._main.objects = list(page.header), [page.main]
+        self._chrome.mount(page.header, page.main)
         tabs = (
             button(
                 name,
@@ -175,6 +157,7 @@ class Shell:
         )
         self._tabs.html = tag(
             "nav",
+            tag("b", "Bucketscope"),
             tag("div", *tabs, role="tablist"),
             button("Settings", "settings") if page.settings else "",
             class_="controls",
@@ -183,38 +166,9 @@ class Shell:
         present = button(
             "Present", "present", pressed=self.presenting, key="p", title="Large type (P)"
         )
-        self._present.html = tag("div", present, class_="controls")
+        theme = button(THEME_ICON, "theme", class_="theme", aria_label="Light or dark theme")
+        self._switches.html = tag("div", present, theme, class_="controls")
 
-    def _restyle(self, *_: object) -> None:
-        self.page.sx = self._styles()
-        with pn.io.hold(self.document):
-            self._pages[self._open].show()
-
-    def _styles(self) -> dict[str, Any]:
-        return {
-            **self.palette.css_variables(),
-            "--text": _TEXT,
-            "--page-text": f"calc({_TEXT} * {self.zoom})",
-            "& .main-content": {"--text": "var(--page-text)"},
-            "background": "var(--page)",
-            "& .header": {
-                "background": "var(--paper)",
-                "color": "var(--ink)",
-                "boxShadow": "0 1px var(--faint)",
-            },
-            "& .title": {"color": "var(--ink)", "fontSize": "calc(var(--text) * 1.35)"},
-            "& .MuiToolbar-root": {"minHeight": _BAR_HEIGHT, "height": _BAR_HEIGHT},
-            "& .header .MuiToolbar-root": {"padding": "0 8px 0 12px"},
-            # The drawer's own button, for which the labelled one stands in.
-            "& .header .MuiIconButton-edgeStart": {"display": "none"},
-            "& .main": {"padding": 0, "minWidth": 0},
-        }
-
-
-def _theme(palette: Palette) -> dict[str, Any]:
-    return {
-        "palette": {
-            "primary": {"main": palette.current},
-            "background": {"default": palette.page, "paper": palette.paper},
-        }
-    }
+    def _paint(self) -> None:
+        self._chrome.paint(self.palette, self.zoom)
+        self.browser.write("theme", {"theme": "dark"} if self.dark else {})

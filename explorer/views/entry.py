@@ -1,9 +1,9 @@
 """A field to type in, whose value is on its way before any click that follows."""
 
-from typing import ClassVar
-
 import param
 from panel.custom import JSComponent
+
+from explorer.views.styles import stylesheets
 
 
 class Entry(JSComponent):
@@ -22,4 +22,4 @@ class Entry(JSComponent):
     whole = param.Boolean(default=False)
 
     _esm = "entry.js"
-    _stylesheets: ClassVar = ["entry.css"]
+    _stylesheets = stylesheets("entry")

@@ -2,13 +2,14 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+from typing import Any
 
 import param
 from panel.custom import JSComponent
 from panel.io import hold
 
 from engine.formats.files import MAX_FILE_BYTES, File
+from explorer.views.styles import stylesheets
 from explorer.views.tags import Html, tag
 
 _DOWNLOADS = {
@@ -32,7 +33,7 @@ class FileMenu(JSComponent):
     most_bytes = param.Integer(default=MAX_FILE_BYTES)
 
     _esm = "file_menu.js"
-    _stylesheets: ClassVar = ["help_markup.css", "file_menu.css"]
+    _stylesheets = stylesheets("help_markup", "file_menu")
 
     def __init__(
         self,

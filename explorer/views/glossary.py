@@ -1,11 +1,10 @@
 """The Help button with its glossary, and the terms that lead to it."""
 
-from typing import ClassVar
-
 import param
 from panel.custom import JSComponent
 
 from explorer.state.glossary import TERMS, find_term
+from explorer.views.styles import stylesheets
 from explorer.views.tags import Html, join, tag
 
 _SEARCH = Html('<input type="text" aria-label="Find a term" placeholder="Find a term">')
@@ -17,10 +16,10 @@ class Glossary(JSComponent):
     html = param.String()
 
     _esm = "glossary.js"
-    _stylesheets: ClassVar = ["markup.css", "help_markup.css", "glossary.css"]
+    _stylesheets = stylesheets("markup", "help_markup", "glossary")
 
     def __init__(self) -> None:
-        super().__init__(html=_glossary_html(), margin=(0, 0, 0, 4), align="center")
+        super().__init__(html=_glossary_html(), margin=(0, 4, 0, 0), align="center")
 
 
 def term(text: str, name: str | None = None) -> Html:

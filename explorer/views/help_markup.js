@@ -1,4 +1,4 @@
-const TYPING = ".MuiDrawer-paper, .MuiPopover-root, dialog, select, textarea, input:not([type=range])"
+const TYPING = ".drawer, .MuiPopover-root, dialog, select, textarea, input:not([type=range])"
 
 export function render({ model, el }) {
   const buttons = () => [...el.querySelectorAll("[data-action]")]

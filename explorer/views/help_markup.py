@@ -1,13 +1,14 @@
 """HTML whose buttons report to the server, and whose terms open the glossary."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import param
 from panel.custom import JSComponent
 from panel.io import hold
 
 from explorer.state.visit import Notice
+from explorer.views.styles import stylesheets
 from explorer.views.tags import Html, tag
 
 Action = Callable[[str, str], None]
@@ -25,7 +26,7 @@ class HelpMarkup(JSComponent):
     html = param.String()
 
     _esm = "help_markup.js"
-    _stylesheets: ClassVar = ["markup.css", "help_markup.css"]
+    _stylesheets = stylesheets("markup", "help_markup")
 
     def __init__(self, on_action: Action | None = None, **params: Any) -> None:
         super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})

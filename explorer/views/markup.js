@@ -1,15 +1,30 @@
-export function render({ model, el }) {
-  let scrolled = false
+// Gives a function that replaces the content of `el`, and keeps how far its parts are scrolled.
+function writer(el) {
+  let [shown, scrolled] = [null, false]
   el.addEventListener("scroll", () => (scrolled = true), true)
-  const show = () => {
+  return (html) => {
+    if (html === shown) return
     const scrolling = () => [...el.querySelectorAll(".body, .scroll")]
     // Reading a position lays the page out, so that waits until the visitor has scrolled here.
     const places = scrolled ? scrolling().map((part) => [part.scrollLeft, part.scrollTop]) : []
-    el.innerHTML = model.html
+    el.innerHTML = shown = html
     scrolling().forEach((part, rank) => places[rank] && part.scrollTo(...places[rank]))
   }
-  model.on("html", show)
-  show()
+}
+
+function follow(model, name, show) {
+  model.on(name, () => show(model[name]))
+  show(model[name])
+}
+
+export function render({ model, el }) {
+  follow(model, "html", writer(el))
+  if (model.parts) {
+    const slots = [...el.querySelectorAll("[data-part]")].map((slot) => [slot.dataset.part, writer(slot)])
+    follow(model, "parts", (parts) => slots.forEach(([name, write]) => write(parts[name] ?? "")))
+    const places = el.querySelectorAll(".plot")
+    model.get_child("plots").forEach((plot, rank) => places[rank].prepend(plot))
+  }
   // Not "click": while the run plays, the element may be replaced between press and release.
   el.addEventListener("pointerdown", (event) => {
     const target = event.target.closest("[data-variable], [data-region], [data-do]")

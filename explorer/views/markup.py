@@ -1,12 +1,13 @@
 """The component that shows a view made of HTML."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import param
-from panel.custom import JSComponent
+from panel.custom import Children, JSComponent
 
 from explorer.state.frame import Selection
+from explorer.views.styles import stylesheets
 
 
 class Markup(JSComponent):
@@ -15,14 +16,14 @@ class Markup(JSComponent):
     html = param.String()
 
     _esm = "markup.js"
-    _stylesheets: ClassVar = ["markup.css"]
+    _stylesheets = stylesheets("markup")
 
     def __init__(self, on_select: Callable[[Selection], None] | None = None, **params: Any) -> None:
         super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
         self._on_select = on_select
         self._on_act: Callable[[str, str], None] | None = None
 
-    def on_act(self, callback: Callable[[str, str], None] | None) -> None:
+    def on_act(self, callback: Callable[[str, str], None]) -> None:
         """Report the action and the value of each tab or button that is clicked."""
         self._on_act = callback
 
@@ -33,3 +34,20 @@ class Markup(JSComponent):
         elif self._on_select is not None:
             numbers = {name: int(value) for name, value in data.items()}
             self._on_select(Selection(numbers.get("variable"), numbers.get("region")))
+
+
+class Collage(Markup):
+    """Many views in one component, which loads and changes much sooner than one for each.
+
+    Its `html` stays. In it, an element whose `data-part` is i holds `parts[i]`, and those of the
+    class `plot` hold the `plots`, in order.
+    """
+
+    parts = param.List(default=[])
+    plots = Children()
+
+    _stylesheets = stylesheets("markup", "collage")
+
+    @classmethod
+    def _patch_datamodel_ref(cls, props: object, ref: str) -> None:
+        """At each change, Panel would search every plot for nested parameters. There are none."""

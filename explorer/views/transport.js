@@ -124,7 +124,7 @@ export function render({ model, el }) {
   }
   const onKey = (event) => {
     const path = event.composedPath()
-    const elsewhere = path.some((node) => node.matches?.(".MuiDrawer-paper, .MuiPopover-root, select, .file-menu:has(:popover-open)"))
+    const elsewhere = path.some((node) => node.matches?.(".drawer, .MuiPopover-root, select, .file-menu:has(:popover-open)"))
     const shown = !path[0].checkVisibility || path[0].checkVisibility({ visibilityProperty: true })
     if (!(event.key in keys) || event.ctrlKey || event.metaKey || event.altKey) return
     if (elsewhere && shown) return

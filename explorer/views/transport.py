@@ -1,6 +1,6 @@
 """The controls that move through a run: buttons, keys, the timeline, progress and notices."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import param
 from panel.custom import JSComponent
@@ -11,6 +11,7 @@ from explorer.state.frame import Frame, Selection
 from explorer.state.run import Run, Unit
 from explorer.state.stops import Stop
 from explorer.state.visit import Visit
+from explorer.views.styles import stylesheets
 
 _MAX_TICKS = 150
 
@@ -26,7 +27,7 @@ class Transport(JSComponent):
     answered = param.Integer(default=0)
 
     _esm = "transport.js"
-    _stylesheets: ClassVar = ["transport.css"]
+    _stylesheets = stylesheets("transport")
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(margin=3, sizing_mode="stretch_width")
