@@ -24,6 +24,7 @@ from explorer.state.allowance import ALLOWANCE
 from explorer.state.request import Request
 from explorer.state.sketch import Sketch, sketch
 from explorer.state.sources import Subject
+from explorer.state.worker import HURRIED
 from explorer.state.workers import Pool
 
 MAX_STEPS = 200_000
@@ -39,9 +40,10 @@ WORKERS = Pool(min(max(os.cpu_count() or 1, 4), 8), preload=__name__)
 
 @dataclass(frozen=True)
 class Stage:
-    """What the job is busy with before its first step."""
+    """What the job is busy with before its first step, and whether hurrying it would give runs."""
 
     text: str
+    has_runs: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,10 @@ def _compute_auto(subject: Subject, settings: Settings) -> Iterator[Stage | Begu
         solving = thread.submit(solve, model, on_progress=latest.append, stop=stop, **given)
         try:
             while wait([solving], _PROGRESS_SECONDS).not_done:
-                yield Stage(f"auto: {_interval(*latest[0][:2])}")
+                if HURRIED.is_set():
+                    stop.set()
+                bounds, what = latest[0][:2], "auto is stopping" if stop.is_set() else "auto"
+                yield Stage(f"{what}: {_interval(*bounds)}", any(map(math.isfinite, bounds)))
         finally:
             stop.set()
     result = solving.result()

@@ -28,6 +28,8 @@ Work = Callable[[], Iterable[Any]]
 
 # The plug-ins that a worker loads when it starts.
 PLUGINS: list[Path] = []
+# In a worker: set once the job has been asked to finish with what it has.
+HURRIED = threading.Event()
 
 # A cancelled job has this long to stop between two items, which keeps its worker warm.
 _GRACE_SECONDS = 1.0
@@ -86,6 +88,9 @@ class Worker:
         packed = self._pipe.recv_bytes()
         return pickle.loads(packed), len(packed)
 
+    def hurry(self) -> None:
+        self._pipe.send(True)
+
     def interrupt(self) -> None:
         """End the job: by asking, or else with its process."""
         self._pipe.send(None)
@@ -121,8 +126,9 @@ def _serve(pipe: Connection, preload: str, plugins: list[Path], memory: int) -> 
     _give_way()
     with suppress(EOFError, OSError):
         while True:
-            # None asks a job to stop, and may arrive just after its end.
-            if (task := pipe.recv()) is not None:
+            # None asks a job to stop and True to hurry. Either may arrive just after its end.
+            if isinstance(task := pipe.recv(), tuple):
+                HURRIED.clear()
                 pipe.send(_perform(pipe, *task))
                 del task
 
@@ -144,7 +150,9 @@ def _perform(pipe: Connection, work: Work, room: int) -> Ended:
     try:
         for item in work():
             if pipe.poll():
-                break
+                if pipe.recv() is None:
+                    break
+                HURRIED.set()
             packed = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
             if (room := room - len(packed)) < 0:
                 raise LimitError(

@@ -46,7 +46,7 @@ class Job:
 
     Jobs with one `owner` count as one visitor's. A `spare` job is one that nobody waits for. Jobs
     with equal `key`s give equal items. `size` counts the items' bytes, on top of those that the
-    visitor `holds` already.
+    visitor `holds` already. Setting `hurried` asks the work to finish with what it has.
     """
 
     def __init__(
@@ -63,6 +63,7 @@ class Job:
         self.owner = object() if owner is None else owner
         self.spare, self.key, self.holds = spare, key, holds
         self.size = 0
+        self.hurried = False
         self.cancelled = threading.Event()
         self.on_cancel: Callable[[], None] | None = None
 
@@ -169,7 +170,11 @@ class Pool:
     def _stream(self, job: Job, worker: Worker) -> None:
         batch: list[Any] = []
         due = checked = 0.0
+        told = False
         while not job.cancelled.is_set():
+            if job.hurried and not told:
+                told = True
+                worker.hurry()
             if (received := worker.receive(_POLL_SECONDS)) is not None:
                 batch.append(received[0])
                 job.size += received[1]
