@@ -10,6 +10,7 @@ from engine.errors import InputError
 from explorer.export.subjects import recorded
 from explorer.pages.run_form import RunForm
 from explorer.pages.shell import Shell
+from explorer.state.asks import Place
 from explorer.state.examples import Example
 from explorer.state.jobs import WORKERS
 from explorer.state.keeping import begun, compute_kept, from_kept
@@ -22,7 +23,7 @@ from explorer.state.link import (
     write_link,
 )
 from explorer.state.run import Run
-from explorer.state.visit import Notice, Place, Visit
+from explorer.state.visit import Notice, Visit
 from explorer.state.workers import Ended, Job
 
 _SLOT = "explore"

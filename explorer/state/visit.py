@@ -1,66 +1,31 @@
 """What one visitor is looking at: runs of one model, a step of one, and the work under way."""
 
-from collections import deque
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
 from engine.errors import InputError
 from engine.formats.files import File
-from engine.run.steps import Kind, Step
-from engine.run.trace import Trace
+from engine.run.steps import Step
 from engine.structure.moves import Move
-from explorer.state.common import key_of, run_once
+from explorer.state.asks import OPENING, Ask, Place, branch_of, superseded
+from explorer.state.common import key_of
+from explorer.state.errands import Errands, Post
 from explorer.state.frame import Frame, Selection
-from explorer.state.jobs import (
-    WORKERS,
-    Begun,
-    Stage,
-    compute_branch,
-    compute_exact,
-    compute_run,
-    play,
-)
+from explorer.state.jobs import WORKERS, Begun, Stage, compute_exact, compute_run
 from explorer.state.keeping import compute_opened, compute_restored
 from explorer.state.request import Request
 from explorer.state.run import Run, Unit
-from explorer.state.sources import Source, Subject
+from explorer.state.sources import Source
 from explorer.state.stops import Stop, find_stop
-from explorer.state.workers import Ended, Job, Pool, Work
-
-MAX_RUNS = 6
+from explorer.state.workers import Ended, Job
 
 
 @dataclass(frozen=True)
 class Notice:
     text: str
     is_error: bool = False
-
-
-class Place(NamedTuple):
-    """A run among several, and a step of it. With none, the run's own first interesting one."""
-
-    rank: int = 0
-    step: int | None = None
-
-
-_OPENING = Place()
-
-
-class _Ask(NamedTuple):
-    """Work that gives runs: for a `request`, as a branch of `parent`, or else from a recording."""
-
-    work: Work
-    stage: str
-    request: Request | None = None
-    parent: Run | None = None
-    place: Place = _OPENING
-
-    @property
-    def recorded(self) -> bool:
-        return self.request is None and self.parent is None
 
 
 class Visit:
@@ -73,7 +38,7 @@ class Visit:
     `request` is what gave them, unless they were recorded.
     """
 
-    def __init__(self, post: Callable[[Callable[[], None]], object]) -> None:
+    def __init__(self, post: Post) -> None:
         self.run: Run | None = None
         self.runs: list[Run] = []
         self.request: Request | None = None
@@ -84,18 +49,19 @@ class Visit:
         # What the requested run is busy with, until its first step arrives.
         self.stage: str | None = None
         self.listeners: list[Callable[[], None]] = []
-        self._post = post
+        self._errands = Errands(post, self._land)
+        self.submit = self._errands.submit
         self._requested: Job | None = None
         # The jobs that still send steps, and the run that each is at.
         self._stepping: dict[Job, Run] = {}
         self._solving: Job | None = None
-        self._jobs: WeakSet[Job] = WeakSet()
-        self._lasting: WeakSet[Job] = WeakSet()
-        self._asks: WeakKeyDictionary[Job, _Ask] = WeakKeyDictionary()
+        # The jobs that would give runs if they were hurried.
+        self._promising: WeakSet[Job] = WeakSet()
+        self._asks: WeakKeyDictionary[Job, Ask] = WeakKeyDictionary()
         # What `pause` cut short: the work for some runs, and the exact value.
-        self._paused: _Ask | None = None
+        self._paused: Ask | None = None
         self._unsolved = False
-        self._place = _OPENING
+        self._place = OPENING
         # Where the cursor belongs as the run grows, until the visitor moves it.
         self._landing: Callable[[Run], int] | None = None
 
@@ -130,43 +96,23 @@ class Visit:
         waiting = self._landing is not None and (self.computing or self.paused)
         return self._place.step if waiting and self._place.step is not None else self.index
 
-    def start(self, request: Request, place: Place = _OPENING) -> None:
+    def start(self, request: Request, place: Place = OPENING) -> None:
         work = partial(compute_run, request)
-        self._request(_Ask(work, "Starting the engine", request, place=place))
+        self._request(Ask(work, "Starting the engine", request, place=place))
 
     def open_file(self, file: File) -> None:
         """Show the runs of a run file in place of the present ones."""
-        self._request(_Ask(partial(compute_opened, file), "Opening the run file"))
+        self._request(Ask(partial(compute_opened, file), "Opening the run file"))
 
     def restore(self, text: str, source: Source | None, place: Place) -> None:
         """Show the runs that the browser kept."""
         work = partial(compute_restored, text, source)
-        self._request(_Ask(work, "Restoring your work", place=place))
-
-    def open(self, traces: Sequence[tuple[str, Trace]], title: str) -> None:
-        """Show recorded runs of one model, each with its name, in place of the present ones."""
-        try:
-            subject = Subject(title, traces[0][1].model)
-        except InputError as error:
-            self.tell(Notice(str(error), is_error=True))
-        else:
-            runs = [(name, trace.settings, trace.steps) for name, trace in traces]
-            self._request(_Ask(partial(play, subject, runs), "Opening the runs"))
+        self._request(Ask(work, "Restoring your work", place=place))
 
     def branch(self, index: int, move: Move) -> None:
         """Add a run that is the present one up to step `index`, and then makes `move`."""
-        if (run := self.run) is None:
-            return
-        trace, names = run.trace, run.model.names
-        # A search under a time limit might find another assignment the second time.
-        settings = replace(trace.branch(index, move), assignment=trace[0].assignment)
-        if run.name != run.settings.strategy and not run.settings.moves:
-            # Another program made this run, and may have ordered the variables its own way.
-            settings = replace(settings, order=trace.order.variables)
-        added = "a join" if move.variable is None else names[move.variable]
-        name = f"move {settings.moves[-1][0] + 1:,}: {added} in {names[move.bucket]}"
-        work = partial(compute_branch, run.subject, run.sketch, name, settings)
-        self._request(_Ask(work, "Branching", parent=run))
+        if self.run is not None:
+            self._request(branch_of(self.run, index, move))
 
     def show(self, rank: int) -> None:
         """Turn to another of `runs`, at the same step if it has one."""
@@ -183,8 +129,13 @@ class Visit:
         self.changed()
 
     def cancel(self) -> None:
-        """Give up the requested run, or if there is none, stop the current ones where they are."""
-        if self._requested is not None:
+        """Give up the requested run, or if there is none, stop the current ones where they are.
+
+        A request that has found runs already is first only hurried, so that they are not lost.
+        """
+        if (job := self._requested) and job in self._promising and not job.hurried:
+            job.hurried = True
+        elif job is not None:
             self._drop_request()
         else:
             self._stop_run()
@@ -201,8 +152,7 @@ class Visit:
         self._unsolved |= self._solving is not None
         self._drop_request()
         self._stop_run()
-        for job in set(self._jobs) - set(self._lasting):
-            job.cancel()
+        self._errands.pause()
 
     def resume(self) -> None:
         if self._unsolved and self.run is not None:
@@ -216,8 +166,7 @@ class Visit:
     def close(self) -> None:
         self._drop_request()
         self._stop_run()
-        for job in self._jobs:
-            job.cancel()
+        self._errands.close()
 
     def tell(self, notice: Notice | None) -> None:
         self.notice = notice
@@ -245,40 +194,12 @@ class Visit:
         self.selection = selection if known and selection != self.selection else Selection()
         self.changed()
 
-    def submit(
-        self,
-        pool: Pool,
-        work: Work,
-        take: Callable[[Job, Any], None],
-        lasting: bool = False,
-        **options: Any,
-    ) -> Job:
-        """Run `work` until the visit closes, and hand its items to `take` on our own thread.
+    def _land(self) -> None:
+        if self._landing is not None and self.run is not None:
+            self.index = self._landing(self.run)
+        self.changed()
 
-        `lasting` work is short, and goes on through a pause. The options are those of `Job`.
-        """
-        # Posted calls may run out of order, so the items wait in a queue of their own.
-        waiting: deque[Any] = deque()
-
-        def receive() -> None:
-            if waiting and not job.cancelled.is_set():
-                while waiting:
-                    take(job, waiting.popleft())
-                if self._landing is not None and self.run is not None:
-                    self.index = self._landing(self.run)
-                self.changed()
-
-        def deliver(items: list[Any]) -> None:
-            waiting.extend(items)
-            self._post(receive)
-
-        self._jobs.add(job := Job(work, deliver, id(self), **options))
-        if lasting:
-            self._lasting.add(job)
-        run_once(pool, job)
-        return job
-
-    def _request(self, ask: _Ask) -> None:
+    def _request(self, ask: Ask) -> None:
         self._drop_request()
         self.stage = "Waiting for a free worker" if WORKERS.full else ask.stage
         self.notice = self._paused = None
@@ -293,8 +214,10 @@ class Visit:
         match item:
             case Step() if job in self._stepping:
                 self._stepping[job].extend([item])
-            case Stage(text):
+            case Stage(text, has_runs):
                 self.stage = text
+                if has_runs:
+                    self._promising.add(job)
             case Begun() if job is self._requested:
                 self._begin(job, Run(item))
             case Begun():
@@ -313,27 +236,17 @@ class Visit:
 
     def _begin(self, job: Job, run: Run) -> None:
         ask = self._asks[job]
-        parent, self._place = ask.parent, ask.place
-        if parent is None:
+        self._place, self._landing = ask.place, ask.landing
+        if ask.parent is None:
             self._stop_run()
-            self.runs, self.request, self._landing = [], ask.request, lambda run: run.opening
+            self.runs, self.request = [], ask.request
             self._solve(run, job.key)
             if run.subject.notes:
                 self.notice = Notice(" ".join(run.subject.notes))
-        else:
-            self._landing = _own_move
-        if (step := ask.place.step) is not None:
-            self._landing = lambda run: min(step, run.last)
+        gone = superseded(self.runs, ask.parent, run) if ask.parent else []
         self._add(job, run)
-        for old in self.runs[:-1]:
-            if parent and old is not parent and old.settings == run.settings and not old.finished:
-                self._remove(old)
-        extends = parent and run.manual and run.settings.moves[:-1] == parent.settings.moves != ()
-        if parent and extends and parent in self.runs:
-            # It only carries on from there, and a run for each move would flood the list.
-            self._remove(parent)
-        if parent and len(self.runs) > MAX_RUNS:
-            self._remove(next(old for old in self.runs[1:] if old is not parent))
+        for old in gone:
+            self._remove(old)
         self.run, self.index, self.selection = run, 0, Selection()
         self._requested = self.stage = None
 
@@ -379,11 +292,3 @@ class Visit:
     def changed(self) -> None:
         for listener in self.listeners:
             listener()
-
-
-def _own_move(run: Run) -> int:
-    """The user's last move, or in a manual run the step at which they can make the next."""
-    moves, number = run.indices[Kind.MOVE], run.settings.moves[-1][0]
-    if number >= len(moves):
-        return run.last
-    return run.turn(moves[number]) if run.manual else moves[number]

@@ -1,4 +1,4 @@
-"""One server and one Chromium for all browser tests, and a fresh tab for each."""
+"""One server and one Chromium for all browser tests, a tab for each, and visits without one."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,6 +9,7 @@ from playwright.sync_api import Browser, sync_playwright
 from tests.explorer.chromium import launch_chromium
 from tests.explorer.servers import PATIENCE_SECONDS, Server, serving
 from tests.explorer.tabs import Tab
+from tests.explorer.visitors import SMALL, Visitor
 
 
 @pytest.fixture(scope="session")
@@ -51,3 +52,17 @@ def tab(open_tab: Callable[[Server], Tab], server: Server) -> Tab:
     tab = open_tab(server)
     tab.finished("i-bound")
     return tab
+
+
+@pytest.fixture
+def visitor() -> Iterator[Visitor]:
+    """A visit with no page, and no run yet."""
+    yield (visitor := Visitor())
+    visitor.close()
+
+
+@pytest.fixture
+def visit(visitor: Visitor) -> Visitor:
+    """The same, with a small run computed."""
+    visitor.finish(SMALL)
+    return visitor

@@ -1,19 +1,21 @@
 """Branches, opened runs and the debugger's views, fed by real workers but with no browser."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from engine import GridSpec, Kind, Trace, record
+from engine.formats.files import File
 from engine.insight.inspector import Inspector
+from engine.runfile.contents import Runs
+from engine.runfile.files import runs_to_bytes
+from explorer.state.asks import MAX_RUNS
 from explorer.state.debugger import Debugger, question_for
 from explorer.state.frame import Frame
 from explorer.state.lens import Detail, Flow, Lens, Listing, Shading
 from explorer.state.request import LECTURE, Request
 from explorer.state.sources import from_grid
-from explorer.state.visit import MAX_RUNS
 from explorer.views.details import details_heading, details_html
 from explorer.views.listings import listing_html
 from explorer.views.model import model_scene
@@ -21,7 +23,6 @@ from explorer.views.palette import LIGHT
 from explorer.views.sentence import sentence
 from tests.explorer.runs import computed, frames
 from tests.explorer.test_views import SIZE, assert_readable
-from tests.explorer.test_visit import SMALL
 from tests.explorer.visitors import Visitor
 
 ZEROS = partial(from_grid, GridSpec(kind="random", rows=4, columns=4, zeros=0.2, seed=1))
@@ -38,18 +39,6 @@ VARIANTS = [
     {"tightener": "classic", "strategy": "cluster-pursuit", "ibound": 3},
     {"tightener": "gdd"},
 ]
-
-
-@pytest.fixture
-def visit() -> Iterator[Visitor]:
-    visitor = Visitor()
-    visitor.finish(SMALL)
-    yield visitor
-    visitor.close()
-
-
-def settle(visit: Visitor) -> None:
-    visit.wait_until(lambda: visit.stage is None and not visit.computing)
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
@@ -84,7 +73,7 @@ def test_the_strategys_own_choice_repeats_the_run_and_the_original_always_stays(
     index = original.indices[Kind.SELECT][1]
     for _ in range(MAX_RUNS + 1):
         visit.branch(index, original.trace[index].chosen.move)
-        settle(visit)
+        visit.settle()
     assert visit.run is not original and visit.run.trace.steps == original.trace.steps
     assert visit.index == index + 1 and visit.run.exact == original.exact
     assert len(visit.runs) == MAX_RUNS and visit.runs[0] is original
@@ -95,8 +84,9 @@ def test_recorded_runs_open_without_their_strategy_and_drift_is_reported(visit: 
     first, second = (record(model, ibound=2, strategy=name) for name in ("mi", "scope"))
     steps = [replace(step, upper=step.upper + 1) for step in first]
     altered = Trace(model, replace(first.settings, strategy="not-loaded"), steps)
-    visit.open([("altered", altered), ("by scope", second)], "Saved")
-    settle(visit)
+    saved = Runs({"altered": altered, "by scope": second}, "Saved")
+    visit.open_file(File("saved.run", runs_to_bytes(saved)))
+    visit.settle()
     assert [(run.name, run.trace.steps) for run in visit.runs] == [
         ("altered", steps),
         ("by scope", second.steps),
@@ -106,14 +96,17 @@ def test_recorded_runs_open_without_their_strategy_and_drift_is_reported(visit: 
     assert visit.run.reviews and visit.runs[1].drift is None
 
 
-def test_auto_reports_progress_and_opens_runs_that_branch(visit: Visitor) -> None:
+def test_auto_reports_progress_keeps_it_if_cancelled_and_its_runs_branch(visit: Visitor) -> None:
     source = partial(from_grid, GridSpec(rows=7, columns=7, coupling=2.0))
     request = Request(source, replace(LECTURE, strategy="auto", time=1000.0, final_rounds=None))
     visit.start(replace(request, source=partial(from_grid, GridSpec(rows=40, columns=40))))
-    visit.wait_until(lambda: "≤ ln Z ≤" in visit.stage)
-    before = visit.run
+    visit.wait_until(lambda: "≤ ln Z ≤" in visit.stage and "∞" not in visit.stage)
+    before, (low, *_, high) = visit.run, visit.stage.split()[1:]
     visit.cancel()
-    assert visit.stage is None and visit.run is before
+    visit.wait_until(lambda: visit.run is not before)
+    visit.settle()
+    assert round(max(run.trace[-1].best_lower for run in visit.runs), 3) >= float(low)
+    assert round(min(run.trace[-1].best_upper for run in visit.runs), 3) <= float(high)
 
     visit.finish(replace(request, settings=replace(request.settings, time=1.5)))
     lower = max(run.trace[-1].best_lower for run in visit.runs)
@@ -125,6 +118,6 @@ def test_auto_reports_progress_and_opens_runs_that_branch(visit: Visitor) -> Non
         assert_readable(visit.frame)
         for index in run.indices[Kind.SELECT][:1]:
             visit.branch(index, run.trace[index].chosen.move)
-            settle(visit)
+            visit.settle()
             moved = run.trace[index + 1]
             assert (visit.frame.step.lower, visit.frame.step.upper) == (moved.lower, moved.upper)

@@ -1,7 +1,6 @@
 """Links, kept work, downloads and the builder, without a browser."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -13,13 +12,13 @@ from engine.model.edits import Edit, Verb, edit_model
 from explorer.export.downloads import model_download
 from explorer.export.subjects import recorded
 from explorer.state import keeping
+from explorer.state.asks import Place
 from explorer.state.builder import Builder
 from explorer.state.examples import EXAMPLES
 from explorer.state.link import MAX_QUERY, Link, format_query, parse_query, read_link, write_link
 from explorer.state.request import LECTURE, Request
 from explorer.state.sources import Subject, edited, from_grid
 from explorer.state.typed import entry_text, typed_edit
-from explorer.state.visit import Place
 from explorer.views.editor import editor_html
 from tests.explorer.runs import computed
 from tests.explorer.visitors import Visitor
@@ -31,16 +30,6 @@ MODEL = generate_grid(SPEC)
 
 def read(text: str) -> Link:
     return read_link(parse_query(text), EXAMPLES)
-
-
-@pytest.fixture
-def visit() -> Iterator[Visitor]:
-    yield (visitor := Visitor())
-    visitor.close()
-
-
-def settle(visit: Visitor) -> None:
-    visit.wait_until(lambda: visit.stage is None and not visit.computing)
 
 
 def test_a_link_gives_back_the_model_its_edits_and_every_setting() -> None:
@@ -94,7 +83,7 @@ def test_what_is_too_long_for_a_link_is_left_to_the_browser() -> None:
 
 
 def test_kept_runs_come_back_with_or_without_their_steps(
-    visit: Visitor, monkeypatch: pytest.MonkeyPatch
+    visitor: Visitor, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     runs = [computed(SMALL), computed(replace(SMALL, settings=replace(LECTURE, strategy="scope")))]
     ((full, whole),) = keeping.compute_kept(recorded(runs))
@@ -102,48 +91,48 @@ def test_kept_runs_come_back_with_or_without_their_steps(
     ((short, also_whole),) = keeping.compute_kept(recorded(runs))
     assert whole and not also_whole
     for text in (full, short):
-        visit.restore(text, None, Place(1, 17))
-        settle(visit)
-        assert [run.trace.steps for run in visit.runs] == [run.trace.steps for run in runs]
-        assert (visit.run, visit.index) == (visit.runs[1], 17)
-    visit.restore(full[:200], None, Place())
-    settle(visit)
-    assert "damaged" in visit.notice.text and len(visit.runs) == 2
+        visitor.restore(text, None, Place(1, 17))
+        visitor.settle()
+        assert [run.trace.steps for run in visitor.runs] == [run.trace.steps for run in runs]
+        assert (visitor.run, visitor.index) == (visitor.runs[1], 17)
+    visitor.restore(full[:200], None, Place())
+    visitor.settle()
+    assert "damaged" in visitor.notice.text and len(visitor.runs) == 2
     monkeypatch.setattr(keeping, "MAX_KEPT_BYTES", 10)
     with pytest.raises(LimitError):
         list(keeping.compute_kept(recorded(runs)))
 
 
-def test_a_paused_request_is_taken_up_at_its_step(visit: Visitor) -> None:
-    visit.start(SMALL, Place(0, 9))
-    visit.pause()
-    assert visit.paused and visit.stage is None
-    visit.resume()
-    settle(visit)
-    assert visit.run.finished and visit.index == 9
+def test_a_paused_request_is_taken_up_at_its_step(visitor: Visitor) -> None:
+    visitor.start(SMALL, Place(0, 9))
+    visitor.pause()
+    assert visitor.paused and visitor.stage is None
+    visitor.resume()
+    visitor.settle()
+    assert visitor.run.finished and visitor.index == 9
 
 
-def test_quick_changes_add_up_and_are_undone_in_turn(visit: Visitor) -> None:
-    builder = Builder(visit)
-    visit.finish(SMALL)
+def test_quick_changes_add_up_and_are_undone_in_turn(visitor: Visitor) -> None:
+    builder = Builder(visitor)
+    visitor.finish(SMALL)
     edits = (Edit(Verb.OBSERVE, (0,), (1,)), Edit(Verb.RELEASE, (0,)))
     builder.edit(edits[0])
-    settle(visit)
+    visitor.settle()
     builder.pick(4)
     builder.pick(2)
     builder.edit(edits[1])
-    settle(visit)
-    assert visit.run.subject.edits == edits and visit.run.trace.order.variables[:2] == (4, 2)
+    visitor.settle()
+    assert visitor.run.subject.edits == edits and visitor.run.trace.order.variables[:2] == (4, 2)
     for _ in range(2):
         builder.undo()
-    settle(visit)
-    assert visit.run.model.evidence == {0: 1} and builder.picked == (4,)
+    visitor.settle()
+    assert visitor.run.model.evidence == {0: 1} and builder.picked == (4,)
     with pytest.raises(InputError):
         builder.pick(0)
     builder.undo()
     builder.undo()
-    settle(visit)
-    assert visit.run.trace.steps == computed(SMALL).trace.steps and not builder.can_undo
+    visitor.settle()
+    assert visitor.run.trace.steps == computed(SMALL).trace.steps and not builder.can_undo
 
 
 def test_typed_entries_keep_their_digits_and_names_stay_text() -> None:

@@ -1,7 +1,6 @@
 """A visitor's state, fed by real worker processes."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -14,20 +13,11 @@ from explorer.state.request import LECTURE, Request
 from explorer.state.run import Unit
 from explorer.state.sources import from_files, from_grid
 from tests.explorer.runs import computed
-from tests.explorer.visitors import Visitor
+from tests.explorer.visitors import SMALL, Visitor
 
-SMALL = Request(partial(from_grid, GridSpec(rows=3, columns=3)))
 ENDLESS = Request(
     partial(from_grid, GridSpec(rows=12, columns=12)), replace(LECTURE, initial_rounds=10**6)
 )
-
-
-@pytest.fixture
-def visit() -> Iterator[Visitor]:
-    visitor = Visitor()
-    visitor.finish(SMALL)
-    yield visitor
-    visitor.close()
 
 
 def test_workers_deliver_the_engines_own_run(visit: Visitor) -> None:

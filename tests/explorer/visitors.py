@@ -1,11 +1,16 @@
 """A visit without a page."""
 
 from collections.abc import Callable
+from functools import partial
 from queue import SimpleQueue
 
+from engine import GridSpec
 from explorer.state.request import Request
+from explorer.state.sources import from_grid
 from explorer.state.visit import Visit
 from tests.explorer.servers import PATIENCE_SECONDS
+
+SMALL = Request(partial(from_grid, GridSpec(rows=3, columns=3)))
 
 
 class Visitor(Visit):
@@ -19,7 +24,10 @@ class Visitor(Visit):
         while not done():
             self.calls.get(timeout=PATIENCE_SECONDS)()
 
+    def settle(self) -> None:
+        self.wait_until(lambda: self.stage is None and not self.computing)
+
     def finish(self, request: Request) -> None:
         self.start(request)
-        self.wait_until(lambda: self.stage is None and not self.computing)
+        self.settle()
         self.wait_until(lambda: self.run.exact is not None)

@@ -1,0 +1,80 @@
+"""The ways to ask for runs, and what each does to the cursor and to the runs already there."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from engine.run.steps import Kind
+from engine.structure.moves import Move
+from explorer.state.jobs import compute_branch
+from explorer.state.request import Request
+from explorer.state.run import Run
+from explorer.state.workers import Work
+
+MAX_RUNS = 6
+
+
+class Place(NamedTuple):
+    """A run among several, and a step of it. With none, the run's own first interesting one."""
+
+    rank: int = 0
+    step: int | None = None
+
+
+OPENING = Place()
+
+
+class Ask(NamedTuple):
+    """Work that gives runs: for a `request`, as a branch of `parent`, or else from a recording."""
+
+    work: Work
+    stage: str
+    request: Request | None = None
+    parent: Run | None = None
+    place: Place = OPENING
+
+    @property
+    def recorded(self) -> bool:
+        return self.request is None and self.parent is None
+
+    @property
+    def landing(self) -> Callable[[Run], int]:
+        """Where the cursor belongs in a run that is still growing."""
+        if (step := self.place.step) is not None:
+            return lambda run: min(step, run.last)
+        return _own_move if self.parent else lambda run: run.opening
+
+
+def branch_of(run: Run, index: int, move: Move) -> Ask:
+    """A run that is `run` up to step `index`, and then makes `move`."""
+    trace, names = run.trace, run.model.names
+    # A search under a time limit might find another assignment the second time.
+    settings = replace(trace.branch(index, move), assignment=trace[0].assignment)
+    if run.name != run.settings.strategy and not run.settings.moves:
+        # Another program made this run, and may have ordered the variables its own way.
+        settings = replace(settings, order=trace.order.variables)
+    added = "a join" if move.variable is None else names[move.variable]
+    name = f"move {settings.moves[-1][0] + 1:,}: {added} in {names[move.bucket]}"
+    work = partial(compute_branch, run.subject, run.sketch, name, settings)
+    return Ask(work, "Branching", parent=run)
+
+
+def superseded(runs: Sequence[Run], parent: Run, branch: Run) -> list[Run]:
+    """Those of `runs` that make way for a new `branch` of `parent`."""
+    gone = [r for r in runs if r is not parent and r.settings == branch.settings and not r.finished]
+    extends = branch.manual and branch.settings.moves[:-1] == parent.settings.moves != ()
+    if extends and parent in runs:
+        # It only carries on from there, and a run for each move would flood the list.
+        gone.append(parent)
+    if len(left := [run for run in runs if run not in gone]) >= MAX_RUNS:
+        gone.append(next(run for run in left[1:] if run is not parent))
+    return gone
+
+
+def _own_move(run: Run) -> int:
+    """The user's last move, or in a manual run the step at which they can make the next."""
+    moves, number = run.indices[Kind.MOVE], run.settings.moves[-1][0]
+    if number >= len(moves):
+        return run.last
+    return run.turn(moves[number]) if run.manual else moves[number]
