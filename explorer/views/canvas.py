@@ -86,7 +86,8 @@ class Canvas:
             "line_width": "stroke_width",
             "line_dash": "dash",
         }
-        rounded = Rect(**(area | {"border_radius": 4}), **paint)
+        rounded = Rect(**area, **paint)
+        rounded.update(border_radius=4)
         glyphs = {
             "overview": Rect(**area, **paint),
             "lines": Segment(

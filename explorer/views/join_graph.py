@@ -1,8 +1,6 @@
 """The join graph: a row per bucket, a box per region, and an arrow per message."""
 
-import math
 import textwrap
-from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
@@ -11,14 +9,14 @@ from engine.structure.joingraph import Region
 from explorer.state.frame import Frame
 from explorer.state.lens import Detail, Flow
 from explorer.views.controls import button, tabs
-from explorer.views.join_window import OVERVIEW_WIDTH, join_window
+from explorer.views.join_arrows import Arrows
+from explorer.views.join_overview import draw_overview
+from explorer.views.join_window import join_window
 from explorer.views.palette import Palette
 from explorer.views.scene import (
     CHARACTER_WIDTH,
     Box,
     Label,
-    Mark,
-    Point,
     Scene,
     Size,
     Spot,
@@ -28,10 +26,6 @@ from explorer.views.scene import (
 from explorer.views.tags import Html, heading, key, tag
 from explorer.views.words import counted, number, scope_text, shorten
 
-# Messages that skip rows run down the gutter left of their receiver, in this many lanes.
-_LANES = 3
-_GUTTER = 22
-_BARS = 60
 _CLEAR = "#00000000"
 
 
@@ -90,24 +84,20 @@ class _Drawing:
     def __init__(self, frame: Frame, size: Size, palette: Palette) -> None:
         self.frame, self.size, self.palette, self.scene = frame, size, palette, Scene()
         self.window = window = join_window(frame, size)
-        self.width, self.height = window.column - _GUTTER * size.zoom, 27 * size.zoom
+        self.width, self.height = window.box_width, window.box_height
         self.font = (12 if window.column > 120 * size.zoom else 11) * size.zoom
-        self._lanes: dict[int, float] = {}
-        self._lanes_used: dict[float, int] = defaultdict(int)
         self.flow = frame.lens.flow if frame.lens else Flow.SCOPES
         self.messages = frame.reading.messages if frame.reading else {}
         self.drops = frame.reading.drops if frame.reading else {}
         self._rows()
         regions = [frame.graph.regions[r] for r in window.places if r in frame.graph.regions]
-        # The messages that stand out are drawn last.
-        for region in sorted(regions, key=self._stands_out):
-            self._message(region)
+        Arrows(self.scene, frame, window, palette).draw(regions)
         for region in regions:
             self._box(region)
         for region in window.absorbed:
             self._box(region, absorbed=True)
         if len(window.rows) < len(frame.graph.order):
-            self._overview()
+            draw_overview(self.scene, frame, window, size, palette)
 
     def _rows(self) -> None:
         frame, palette, window, scene = self.frame, self.palette, self.window, self.scene
@@ -136,65 +126,9 @@ class _Drawing:
                 y = window.rows[above] + window.row / 2
                 scene.labels.append(Label(14, y, "⋮", palette.muted, pixels(13 * zoom)))
 
-    def _stands_out(self, region: Region) -> bool:
-        return region.bucket == self.frame.current or region.id == self.frame.selection.region
-
-    def _centre(self, region: int) -> Point:
-        x, y = self.window.places[region]
-        return x + _GUTTER * self.size.zoom / 2 - 2, y
-
-    def _message(self, region: Region) -> None:
-        if region.parent is None:
-            return
-        palette, zoom = self.palette, self.size.zoom
-        colour, width = palette.tint(palette.muted, 0.7), 1.0
-        if region.id in self.frame.added:
-            colour, width = palette.chosen, 1.8
-        elif self._stands_out(region):
-            colour, width = (
-                palette.current if region.bucket == self.frame.current else palette.ink,
-                1.8,
-            )
-        x, y = self._centre(region.id)
-        bottom, space = y + self.height / 2, self.window.row - self.height
-        if region.parent not in self.window.places:
-            # The receiver is out of sight.
-            x += self.width * 0.38
-            self._arrow([(x, bottom), (x, bottom + min(space - 4, 12 * zoom))], colour, width)
-            return
-        to_x, to_y = self._centre(region.parent)
-        if to_y - y < 1.5 * self.window.row and to_x == x:
-            self._arrow([(x, bottom), (x, to_y - self.height / 2)], colour, width)
-            return
-        side = to_x - self.width / 2
-        if region.parent not in self._lanes:
-            self._lanes[region.parent] = side - (9 + 4 * (self._lanes_used[to_x] % _LANES)) * zoom
-            self._lanes_used[to_x] += 1
-        lane = self._lanes[region.parent]
-        level = bottom + space * (0.25 + 0.2 * (self.frame.run.slots[region.id] % _LANES))
-        x += math.copysign(self.width * 0.2, lane - x)
-        self._arrow(
-            [(x, bottom), (x, level), (lane, level), (lane, to_y), (side, to_y)], colour, width
-        )
-
-    def _arrow(self, points: list[Point], colour: str, width: float) -> None:
-        """`points` lead from the sender to its parent, and a backward message runs against them."""
-        if self.flow is Flow.BACKWARD:
-            points = points[::-1]
-        (from_x, from_y), (x, y) = points[-2:]
-        size, down = 6 * self.size.zoom, y > from_y
-        if from_x == x:
-            y, angle = (y - size * 0.6, math.pi) if down else (y + size * 0.6, 0.0)
-        else:
-            x, angle = x - size * 0.6, -math.pi / 2
-        self.scene.path([*points[:-1], (x, y)], colour, width)
-        self.scene.marks.append(
-            Mark(x, y, size, colour, colour, 0.5, shape="triangle", angle=angle)
-        )
-
     def _box(self, region: Region, absorbed: bool = False) -> None:
         frame, palette, scene = self.frame, self.palette, self.scene
-        x, y = self._centre(region.id)
+        x, y = self.window.centre(region.id)
         fill, stroke, ink, width, dash = palette.paper, palette.muted, palette.ink, 1.0, "solid"
         if absorbed:
             ink, dash = palette.muted, "3 3"
@@ -259,28 +193,3 @@ class _Drawing:
             self.scene.path([(at, floor), (at, floor - height)], colour, 0.75 * pitch)
         cut = self.frame.graph.size(region.scope[1:]) > len(values)
         return f"\n{self.flow} message: {', '.join([*map(number, values), *['…'] * cut])}"
-
-    def _overview(self) -> None:
-        """Every bucket from the top down, as bars whose length is the number of mini-buckets."""
-        frame, palette, graph = self.frame, self.palette, self.frame.graph
-        each = math.ceil(len(graph.order) / _BARS)
-        groups = [graph.order[start : start + each] for start in range(0, len(graph.order), each)]
-        pieces = [sum(len(graph.bucket(v)) for v in group) / len(group) for group in groups]
-        room = (OVERVIEW_WIDTH - 16) * self.size.zoom
-        left, height = self.window.right + 8, (self.size.height - 12) / len(groups)
-        longest = max(*pieces, 4)
-        for rank, (group, count) in enumerate(zip(groups, pieces, strict=True)):
-            colour = (
-                palette.faint if rank * each < frame.settled else palette.tint(palette.muted, 0.5)
-            )
-            if frame.current in group:
-                colour = palette.current
-            elif any(v in self.window.rows for v in group):
-                colour = palette.tint(palette.ink, 0.8)
-            y, width = 4 + height * (rank + 0.5), room * count / longest
-            self.scene.overview.append(
-                Box(left + width / 2, y, width, height * 0.75, colour, colour, 0)
-            )
-            ends = " to ".join(dict.fromkeys(frame.names[v] for v in (group[0], group[-1])))
-            tip = f"Overview, bucket {ends}\nmini-buckets in a bucket: {count:.3g}"
-            self.scene.spots.append(Spot(left + room / 2, y, room, height, tip, variable=group[0]))

@@ -12,12 +12,14 @@ _LEAST_ROW = 41
 _TALLEST_ROW = 64
 _LEAST_COLUMN = 74
 _WIDEST_COLUMN = 170
+_BOX_HEIGHT = 27
+_GUTTER = 22
 OVERVIEW_WIDTH = 44
 
 
 @dataclass(frozen=True)
 class Window:
-    """`rows` gives each shown bucket's y, in order, and `places` each shown region's centre.
+    """`rows` gives each shown bucket's y, in order, and `places` the middle of each region's cell.
 
     `absorbed` are regions that the step's move has just removed, and whose slots are still free.
     `hidden` counts, by bucket, the regions that its row has no room for.
@@ -31,6 +33,20 @@ class Window:
     right: float
     column: float
     row: float
+    zoom: float
+
+    @property
+    def box_width(self) -> float:
+        return self.column - _GUTTER * self.zoom
+
+    @property
+    def box_height(self) -> float:
+        return _BOX_HEIGHT * self.zoom
+
+    def centre(self, region: int) -> Point:
+        """Of its box, which leaves a gutter for arrows on its left."""
+        x, y = self.places[region]
+        return x + _GUTTER * self.zoom / 2 - 2, y
 
 
 def join_window(frame: Frame, size: Size) -> Window:
@@ -59,7 +75,7 @@ def join_window(frame: Frame, size: Size) -> Window:
                     slots[slot] = region
                     absorbed.append(region)
         places |= {region.id: (left + column * (slot + 0.5), y) for slot, region in slots.items()}
-    return Window(rows, places, tuple(absorbed), hidden, left, right, column, row)
+    return Window(rows, places, tuple(absorbed), hidden, left, right, column, row, size.zoom)
 
 
 def _buckets(frame: Frame, room: int) -> tuple[int, ...]:
