@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import panel as pn
+from panel.theme import Design
 
 from explorer.pages.build import Build
 from explorer.pages.explore import Explore
@@ -22,8 +23,8 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
     """`lessons` is a folder of a teacher's own lesson files, which follow the bundled ones."""
     prepare(examples)
     pn.extension("filedropper")
-    # Material's design would add three stylesheets to each of our own components.
-    pn.config.design = None
+    # Any other design adds stylesheets to each component, with the colours of one theme.
+    pn.config.design = Design
     document = pn.state.curdoc
     assert document is not None
     set_head(document)

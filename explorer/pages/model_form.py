@@ -17,11 +17,11 @@ from explorer.state.sources import Origin, Source, Subject, from_files, from_gri
 
 _HELD = "Current"
 _DROPPER_STYLE = """
+:host { --panel-surface-color: transparent; --panel-on-surface-color: var(--muted); }
 .bk-input.filepond--root, .bk-input.filepond--root:not([disabled]):hover {
   margin: 0; padding: 0; border: 0; outline: 1px dashed var(--muted); box-shadow: none;
   background: none; font-size: 14px;
 }
-.filepond--root .filepond--drop-label { color: var(--muted); background: none; }
 .filepond--root .filepond--panel-root { background: none; }
 .filepond--root .filepond--list-scroller { mask: none; overflow: visible; }
 .filepond--root .filepond--list { left: 0.4em; right: 1.4em; }
