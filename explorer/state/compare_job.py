@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.errors import InputError
-from engine.model.model import Model
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
 from engine.run.steps import Step
 from engine.solving.solve import AUTO
 from engine.solving.warm_up import load_kernels
-from explorer.state.jobs import Begun, compute_exact, play
+from explorer.state.jobs import Begun, play
 from explorer.state.request import Request
+from explorer.state.solved import Solved, solve_exactly
 from explorer.state.sources import Source, Subject
 
 # The sweep goes this far past the largest i-bound that is compared, up to the limit.
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Timed:
-    """A step of entry `rank`, and the seconds that the engine took from its start up to it."""
+    """A step of entry `rank`, and the CPU seconds that the engine took from its start up to it."""
 
     rank: int
     item: Begun | Step
@@ -53,12 +53,6 @@ class Refused:
     rank: int
     error: str
     ibound: int | None = None
-
-
-@dataclass(frozen=True)
-class Solved:
-    exact: float | None
-    no_exact: str | None = None
 
 
 @dataclass(frozen=True)
@@ -123,15 +117,11 @@ def compute_comparison(source: Source, entries: Sequence[Entry], solved: bool) -
                 del sweeping[rank]
 
 
-def solve_exactly(model: Model) -> Solved:
-    try:
-        return Solved(next(compute_exact(model)))
-    except InputError as error:
-        return Solved(None, str(error))
-
-
 def _timed_run(rank: int, subject: Subject, settings: Settings) -> Iterator[Timed]:
-    """The clock runs only inside the engine: not while kernels load, nor while steps are sent."""
+    """The clock runs only inside the engine: not while kernels load, nor while steps are sent.
+
+    It counts CPU time, since the page is being drawn on the same cores while the first run goes.
+    """
     if settings.strategy == AUTO:
         raise InputError(f"{AUTO} makes several runs of its own. Choose one strategy to compare.")
     load_kernels(settings, subject.model.has_zeros)
@@ -139,11 +129,11 @@ def _timed_run(rank: int, subject: Subject, settings: Settings) -> Iterator[Time
 
     def clocked() -> Iterator[Step]:
         nonlocal seconds
-        start = time.perf_counter()
+        start = time.process_time()
         for step in run_steps(subject.model, settings):
-            seconds += time.perf_counter() - start
+            seconds += time.process_time() - start
             yield step
-            start = time.perf_counter()
+            start = time.process_time()
 
     for item in play(subject, [("", settings, clocked())]):
         yield Timed(rank, item, seconds)
