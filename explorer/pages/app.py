@@ -1,10 +1,12 @@
 """The app that each visitor gets."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import panel as pn
+from bokeh.util.warnings import BokehUserWarning
 from panel.theme import Design
 
 from explorer.pages.build import Build
@@ -25,6 +27,9 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
     pn.extension("filedropper")
     # Any other design adds stylesheets to each component, with the colours of one theme.
     pn.config.design = Design
+    # After it receives new models, BokehJS spells out any that its next message names. The server
+    # rightly keeps its own.
+    warnings.filterwarnings("ignore", "reference already known", BokehUserWarning)
     document = pn.state.curdoc
     assert document is not None
     set_head(document)
