@@ -9,6 +9,11 @@ _TEMPLATE = """
 #loader-error { display: none; color: #d32f2f; font: 16px sans-serif; }
 {% endblock %}
 
+{% block postamble %}
+{# Registered as a length, it reaches Bokeh's axes in pixels. #}
+<style>@property --axis-text { syntax: "<length>"; inherits: true; initial-value: 12px; }</style>
+{% endblock %}
+
 {% block js_resources %}
 {# No plot uses WebGL. #}
 {% for line in bokeh_js.splitlines() if "bokeh-gl" not in line %}

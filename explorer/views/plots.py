@@ -10,7 +10,7 @@ from bokeh.plotting import figure
 FONT = "Roboto, sans-serif"
 # Bokeh reads these before the axes' own properties, so the axes follow the page's theme.
 _AXES = {
-    "font-size": "var(--text)",
+    "--axis-text": "calc(0.95 * var(--text))",
     "--bk-axis-line-alpha": "0",
     "--bk-major-tick-line-alpha": "0",
     "--bk-grid-line-color": "var(--faint)",
@@ -21,7 +21,7 @@ _AXES = {
         for name, text in {
             "color": "var(--muted)",
             "font": FONT,
-            "font-size": "0.95em",
+            "font-size": "var(--axis-text)",
             "font-style": "normal",
         }.items()
     },
