@@ -134,7 +134,7 @@ class BoundsPlot:
             self._paint(palette)
         others = [other for other in frame.runs if other is not run]
         end = max(1, *(each.trace[-1].rounds for each in (run, *others)))
-        if frame.lens and (marked := (run, len(run.regrets))) != self._marked:
+        if frame.lens and (marked := (run, set(run.costliest))) != self._marked:
             self._marked, self._regrets.data = marked, {"round": regret_marks(run)}
         if (drawn := (run.exact, *((each, each.last) for each in (run, *others)))) != self._drawn:
             lows, highs = zip(
