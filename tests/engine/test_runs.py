@@ -271,3 +271,13 @@ def test_near_rounds_leave_far_buckets_alone():
     before, after = (trace.state_at(i).bounds[Side.UPPER] for i in (index, index + 2))
     changed = [v for v in model.free if (before.weights(v) != after.weights(v)).any()]
     assert 0 < len(changed) < len(model.free) / 3 and after.value < before.value
+
+
+def test_far_jumps_give_the_graphs_of_stepping():
+    model = generate_grid(GridSpec(rows=8, columns=8))
+    trace = record(
+        model, ibound=4, strategy="scope", initial_rounds=0, move_rounds=0, final_rounds=0
+    )
+    stepped = [trace.graph_at(index).regions for index in range(len(trace))]
+    for index in (97 * jump % len(trace) for jump in range(50)):
+        assert trace.graph_at(index).regions == stepped[index]
