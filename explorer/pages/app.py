@@ -1,14 +1,17 @@
 """The app that each visitor gets."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import panel as pn
-import panel_material_ui as pmui
+from bokeh.util.warnings import BokehUserWarning
+from panel.theme import Design
 
 from explorer.pages.build import Build
 from explorer.pages.explore import Explore
+from explorer.pages.head import set_head
 from explorer.pages.lessons import Lessons
 from explorer.pages.presentation import Presentable
 from explorer.pages.shell import Page, Shell
@@ -18,12 +21,18 @@ from explorer.state.jobs import WORKERS, compute_run
 from explorer.state.workers import Job
 
 
-def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = None) -> pmui.Page:
+def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = None) -> pn.Column:
     """`lessons` is a folder of a teacher's own lesson files, which follow the bundled ones."""
     prepare(examples)
     pn.extension("filedropper")
+    # Any other design adds stylesheets to each component, with the colours of one theme.
+    pn.config.design = Design
+    # After it receives new models, BokehJS spells out any that its next message names. The server
+    # rightly keeps its own.
+    warnings.filterwarnings("ignore", "reference already known", BokehUserWarning)
     document = pn.state.curdoc
     assert document is not None
+    set_head(document)
     shell = Shell(document)
     explore = Explore(shell, examples)
     shell.add("Explore", lambda: Presentable(shell, explore))
@@ -33,7 +42,7 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
     shell.add("Lessons", lambda: Lessons(shell, lessons))
     shell.open("Explore")
     pn.state.on_session_destroyed(lambda context: shell.close())
-    return shell.page
+    return shell.layout
 
 
 def prepare(examples: Sequence[Example]) -> None:

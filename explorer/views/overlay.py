@@ -13,8 +13,8 @@ from bokeh.events import Tap
 from bokeh.models import BasicTicker, BasicTickFormatter, FixedTicker, HoverTool, Text
 from bokeh.plotting import figure
 
-from explorer.views.canvas import FONT, follow_page_type
 from explorer.views.palette import Palette
+from explorer.views.plots import FONT, follow_page_type
 
 Span = tuple[float, float]
 
