@@ -58,6 +58,10 @@ class JoinGraph:
         """The regions that eliminate `variable`, oldest first."""
         return [self.regions[r] for r in self._buckets[variable]]
 
+    def pieces(self, variable: int) -> int:
+        """The number of regions that eliminate `variable`."""
+        return len(self._buckets[variable])
+
     def children(self, region: int) -> list[Region]:
         """The regions whose messages go to the region with this id, oldest first."""
         return [self.regions[r] for r in self._children.get(region, ())]

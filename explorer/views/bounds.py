@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from bokeh.events import Tap
 from bokeh.models import (
     BasicTicker,
@@ -170,5 +169,6 @@ class BoundsPlot:
             self._on_seek(step_at_round(self._run, round(event.x)))
 
 
-def _finite(value: float | None) -> np.ndarray:
-    return np.array([value if value is not None and math.isfinite(value) else np.nan])
+def _finite(value: float | None) -> list[float]:
+    """A list, since an array would travel as two more messages."""
+    return [value if value is not None and math.isfinite(value) else math.nan]

@@ -15,7 +15,7 @@ def draw_overview(scene: Scene, frame: Frame, window: Window, size: Size, palett
     graph = frame.graph
     each = math.ceil(len(graph.order) / _BARS)
     groups = [graph.order[start : start + each] for start in range(0, len(graph.order), each)]
-    pieces = [sum(len(graph.bucket(v)) for v in group) / len(group) for group in groups]
+    pieces = [sum(map(graph.pieces, group)) / len(group) for group in groups]
     room = (OVERVIEW_WIDTH - 16) * size.zoom
     left, height = window.right + 8, (size.height - 12) / len(groups)
     longest = max(*pieces, 4)

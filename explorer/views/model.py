@@ -1,18 +1,27 @@
 """The model itself: its couplings, and each variable's part in the step."""
 
-import math
-
 import numpy as np
 
 from engine.model.grid import Grid
 from engine.run.steps import Obstacle
 from explorer.state.frame import Frame, Offer
-from explorer.state.sketch import Coupling, Tie
+from explorer.state.sketch import Tie
 from explorer.views.candidates import shares
 from explorer.views.controls import tabs
 from explorer.views.model_window import OVERVIEW_HEIGHT, Window, model_window
 from explorer.views.palette import Palette
-from explorer.views.scene import Box, Label, Mark, Point, Scene, Size, Spot, characters, pixels
+from explorer.views.scene import (
+    Box,
+    Label,
+    Line,
+    Mark,
+    Point,
+    Scene,
+    Size,
+    Spot,
+    characters,
+    pixels,
+)
 from explorer.views.slack import shows_slack, slack_shares, slack_tip
 from explorer.views.tags import Html, heading, key, tag
 from explorer.views.words import counted, obstacle_text, score_text, shorten
@@ -58,13 +67,29 @@ def model_scene(frame: Frame, size: Size, palette: Palette, window: Window | Non
 def edge_end(window: Window, grid: Grid | None, v: int, u: int) -> Point | None:
     """Where the line from v towards u ends. None if it is drawn from u, or not at all."""
     if grid:
-        down, across = (b - a for a, b in zip(grid.cells[v], grid.cells[u], strict=True))
+        (row, column), (far_row, far_column) = grid.cells[v], grid.cells[u]
+        down, across = far_row - row, far_column - column
         wraps = abs(down) + abs(across) > 1
         if wraps or u not in window.places:
             x, y = window.places[v]
             stub = window.pitch * 0.62 / (abs(down) + abs(across)) * (-1) ** wraps
             return x + across * stub, y + down * stub
     return window.places.get(u) if u > v else None
+
+
+def _strokes(palette: Palette) -> dict[tuple[Tie, bool], tuple[str, str]]:
+    """An edge's colour and dash, by its tie and whether it is faded."""
+    plain = {
+        Tie.ATTRACTIVE: (palette.attractive, "solid"),
+        Tie.REPULSIVE: (palette.repulsive, "5 2"),
+        Tie.UNSIGNED: (palette.tint(palette.muted, 0.7), "solid"),
+        Tie.ZEROS: (palette.tint(palette.ink, 0.7), "2 3"),
+    }
+    return {
+        (tie, faded): (palette.tint(colour, 0.35) if faded else colour, dash)
+        for tie, (colour, dash) in plain.items()
+        for faded in (False, True)
+    }
 
 
 class _Drawing:
@@ -88,34 +113,24 @@ class _Drawing:
         longest = max((len(frame.names[v]) for v in self.window.places), default=1)
         # The longest name takes about three quarters of a node's width.
         self.font = min(max(2.7 * self.window.radius / longest, 9), 13 * size.zoom)
+        self.gone, self.strokes = set(frame.graph.order[: self.settled]), _strokes(palette)
         for v in self.window.places:
             self._edges(v)
             self._node(v)
         if self.window.caption:
             self._overview()
 
-    def _eliminated(self, v: int) -> bool:
-        return self.frame.graph.position.get(v, math.inf) < self.settled
-
     def _edges(self, v: int) -> None:
-        for u, coupling in self.frame.run.sketch.couplings[v].items():
-            if (end := edge_end(self.window, self.frame.run.model.grid, v, u)) is not None:
-                faded = self._eliminated(v) or self._eliminated(u)
-                self._edge([self.window.places[v], end], coupling, faded)
-
-    def _edge(self, ends: list[Point], coupling: Coupling, faded: bool) -> None:
-        palette = self.palette
-        colour, dash = {
-            Tie.ATTRACTIVE: (palette.attractive, "solid"),
-            Tie.REPULSIVE: (palette.repulsive, "5 2"),
-            Tie.UNSIGNED: (palette.tint(palette.muted, 0.7), "solid"),
-            Tie.ZEROS: (palette.tint(palette.ink, 0.7), "2 3"),
-        }[coupling.tie]
-        share = coupling.strength / self.frame.run.sketch.strongest
-        if coupling.tie is Tie.ZEROS:
-            share = 0.3
-        width = 0.8 + share * self.window.radius * (0.4 if self.window.pitch else 0.25)
-        self.scene.path(ends, palette.tint(colour, 0.35) if faded else colour, width, dash)
+        window, run, gone = self.window, self.frame.run, self.gone
+        widest = window.radius * (0.4 if window.pitch else 0.25)
+        for u, coupling in run.sketch.couplings[v].items():
+            if (end := edge_end(window, run.model.grid, v, u)) is not None:
+                colour, dash = self.strokes[coupling.tie, v in gone or u in gone]
+                zeros = coupling.tie is Tie.ZEROS
+                share = 0.3 if zeros else coupling.strength / run.sketch.strongest
+                self.scene.lines.append(
+                    Line(*window.places[v], *end, colour, 0.8 + share * widest, dash)
+                )
 
     def _node(self, v: int) -> None:
         frame, palette, scene = self.frame, self.palette, self.scene
@@ -125,7 +140,7 @@ class _Drawing:
         tip = [f"{frame.names[v]}, {counted(model.domains[v], 'state')}"]
         pieces = 0
         if v in frame.graph.position:
-            pieces = len(frame.graph.bucket(v))
+            pieces = frame.graph.pieces(v)
             tip.append(f"bucket {frame.graph.position[v] + 1:,}: {counted(pieces, 'mini-bucket')}")
         elif v in self.clamp:
             stroke, width, shape, diameter = palette.lower, 2, "square", 0.9 * diameter
@@ -152,7 +167,7 @@ class _Drawing:
             tip.append("candidate" + f": {score_text(frame, candidate)}" * scored)
             if candidate.obstacle is not None:
                 tip.append(obstacle_text(frame, candidate))
-        elif self._eliminated(v):
+        elif v in self.gone:
             fill, ink = palette.tint(palette.faint, 0.7), palette.muted
             stroke = palette.muted if pieces > 1 else fill
             tip.append("eliminated")
