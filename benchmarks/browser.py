@@ -13,7 +13,7 @@ from statistics import median
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.classroom import own_server
-from benchmarks.common import duration, heading, row
+from benchmarks.common import duration, heading, row, timed
 from engine import GridSpec, Kind, generate_grid, record
 from engine.runfile.contents import Runs
 from engine.sizes import format_size
@@ -62,6 +62,7 @@ def run(repeats: int = 5) -> None:
     with own_server() as server, sync_playwright() as playwright:
         browser = launch_chromium(playwright)
         _first_pictures(browser, server.url, repeats)
+        _refusals(browser, server.url)
         for side, target in ((10, "100 ms"), (30, "200 ms")):
             with _grid(browser, server.url, side) as tab:
                 if side == 10:
@@ -103,6 +104,16 @@ def _load(page: Page, url: str) -> float:
     page.goto("about:blank")
     page.goto(url, wait_until="commit")
     return float(page.evaluate("window.firstPicture"))
+
+
+def _refusals(browser: Browser, url: str) -> None:
+    """From the moment that the page has its controls, so without the load itself."""
+    for query in ("grid=100000x100000", "grid=30x30&ibound=40", "grid=100x100&ibound=40"):
+        with _page(browser) as page:
+            page.goto(f"{url}?{query}")
+            page.locator(".position").wait_for(state="attached")
+            seconds = timed(page.get_by_text("would need").wait_for)
+            row(f"Page to refusal of `{query}`", duration(seconds), "2 s")
 
 
 def _gains(tab: Tab, repeats: int) -> None:
