@@ -48,8 +48,9 @@ class ByHand(Visit):
     def __init__(self) -> None:
         super().__init__(lambda call: call())
         self.turns: list[tuple[Job, Callable[[Job, Any], None]]] = []
+        self.submit = self._keep
 
-    def submit(self, pool: Any, work: Any, take: Any, **options: Any) -> Job:
+    def _keep(self, pool: Any, work: Any, take: Any, **options: Any) -> Job:
         self.turns.append((job := Job(work, print), take))
         return job
 
