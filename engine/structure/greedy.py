@@ -189,7 +189,8 @@ def _eliminate_all(
         for at in range(gone.start, gone.start + (0 if hopeless else 1 << gone.level)):
             if _is_live(graph, graph.slots[at]):
                 members[last], last = graph.slots[at], last + 1
-        if not _connect(graph, members, first, last, by_fill):
+        whole = by_fill and gone.fill == 0
+        if not (whole or _connect(graph, members, first, last, by_fill)):
             return False
         for k in range(first, last):
             other = variables[members[k]]
