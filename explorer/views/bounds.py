@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from bokeh.events import Tap
@@ -100,20 +101,22 @@ class BoundsPlot:
         ticks = Segment(x0="round", y0=0, x1="round", y1=0.06)
         draw(plot, self._moves, ticks, y_range_name="unit")
         self._veil = VStrip(x0="round", x1="end", line_color=None)
-        draw(plot, self._cursor, self._veil)
+        # What moves with the step is an overlay, which is painted without the curves and axes.
+        self._veiling = draw(plot, self._cursor, self._veil)
+        over = partial(draw, plot, level="overlay")
         dotted = {s: Line(x="round", y=s, line_width=1.5, line_dash=[2, 3]) for s in _MARKERS}
         for line in dotted.values():
             draw(plot, self._others, line)
         regrets = Scatter(x="round", y=0.05, marker="diamond", size=8, line_color=None)
-        draw(plot, self._regrets, regrets, y_range_name="unit")
-        draw(plot, self._exact, exact := HSpan(y="exact", line_dash="dashed", line_width=1.3))
-        draw(plot, self._cursor, cursor := VSpan(x="round", line_width=1.5))
+        over(self._regrets, regrets, y_range_name="unit")
+        over(self._exact, exact := HSpan(y="exact", line_dash="dashed", line_width=1.3))
+        over(self._cursor, cursor := VSpan(x="round", line_width=1.5))
         heads = {
             side: Scatter(x="round", y=side, marker=marker, size=11, line_color=None)
             for side, marker in _MARKERS.items()
         }
         for head in heads.values():
-            draw(plot, self._cursor, head)
+            over(self._cursor, head)
         # Each glyph, after the field of the palette that colours it.
         self._stroked: list[tuple[str, Any]] = [
             *((side, line.glyph) for side, line in lines.items()),
@@ -140,6 +143,8 @@ class BoundsPlot:
                 *(value_range(r, r.first_choice) for r in (run, *others)), strict=True
             )
             self._run, self._drawn, self._usual = run, drawn, (min(lows), max(highs))
+            # Other runs lie over the veil, and an overlay would not clip them.
+            self._veiling.level = "glyph" if others else "overlay"
             self._others.data = dict(other_curves(others))
             self._curves.data = dict(curves(run))
             self._moves.data = {"round": move_marks(run)}
