@@ -75,7 +75,7 @@ class LowerRuns:
                 "clamp": clamp,
                 "batch": batch,
                 "move_rounds": rounds,
-                "final_rounds": None if varying else 400,
+                "final_rounds": None if varying else 200,
             }
         return None
 
