@@ -75,9 +75,7 @@ export function render({ model, el }) {
 
   const setPlaying = (playing) => {
     clearInterval(timer)
-    const tick = () => {
-      if (idle()) atEnd() ? setPlaying(false) : send({ advance: 1 })
-    }
+    const tick = () => idle() && send({ advance: 1 })
     timer = playing ? setInterval(tick, 1000 / find("select").value) : null
     find(".play").setAttribute("aria-label", playing ? "Pause" : "Play")
     find(".play path").setAttribute("d", playing ? ICONS.pause : ICONS.play)
@@ -92,8 +90,8 @@ export function render({ model, el }) {
     forward: () => byHand({ advance: 1 }),
     last: () => byHand({ seek: 2 ** 30 }),
     play: () => {
-      if (timer === null) send(atEnd() ? { seek: 0 } : { advance: 1 })
       setPlaying(timer === null)
+      if (timer !== null) send(atEnd() ? { seek: 0 } : { advance: 1 })
     },
   }
   for (const [name, action] of Object.entries(actions)) find(`.${name}`).onclick = action
@@ -145,6 +143,7 @@ export function render({ model, el }) {
     const { index, last, unit, growing, stopped, work, done, notice, error } = model.status
     slider.max = last
     if (idle()) slider.value = index
+    if (idle() && atEnd()) setPlaying(false)
     find(".timeline svg").setAttribute("viewBox", `0 0 ${Math.max(last, 1)} 1`)
     find(".position").textContent =
       `step ${index} of ${last}${growing ? "+" : ""}${stopped ? ", stopped early" : ""}`

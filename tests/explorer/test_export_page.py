@@ -97,6 +97,16 @@ def test_keys_buttons_play_and_the_plot_move_through_the_run(open_file):
     expect_step(page, run, 0)
 
 
+def test_play_stops_as_the_last_step_shows(open_file):
+    run = small_run()
+    page = open_file(replay_html([run]))
+    page.get_by_label("Speed").select_option("0.5")
+    for key in ("End", "ArrowLeft", " "):
+        page.keyboard.press(key)
+    assert page.locator(".play").get_attribute("aria-label") == "Play"
+    expect_step(page, run, run.last)
+
+
 def test_a_selection_shows_in_every_view_and_the_theme_turns(open_file):
     run = small_run()
     page, step = open_file(replay_html([run])), run.trace[run.opening]
