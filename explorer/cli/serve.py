@@ -1,7 +1,6 @@
 """`bucketscope serve`: the app on a server of its own."""
 
 import gc
-import logging
 import re
 import signal
 import socket
@@ -12,7 +11,6 @@ from functools import partial
 from pathlib import Path
 
 import panel as pn
-from tornado.websocket import WebSocketClosedError
 
 from engine.errors import InputError
 from engine.formats.files import File, Loaded, load_files
@@ -47,7 +45,6 @@ def serve(
     port = _default_port(address) if port is None else _free_port(address, port)
     hosts = allowed_origins(address, port, origins)
     tune_bokeh()
-    logging.getLogger("asyncio").addFilter(_is_no_closed_tab)
     server = pn.serve(
         lambda: create_app(examples, lessons),
         address=address,
@@ -84,11 +81,6 @@ def allowed_origins(address: str, port: int, origins: Sequence[str]) -> list[str
     hosts = ["localhost", "127.0.0.1", address, *(name for name in origins if ":" not in name)]
     # Bokeh takes a bare name for port 80, which is also how it reads a page on https.
     return [*(f"{host}:{port}" for host in hosts), *origins]
-
-
-def _is_no_closed_tab(record: logging.LogRecord) -> bool:
-    """Panel leaves a traceback when a tab closes while it is being sent a picture."""
-    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def _example(path: Path, evidence: Path | bool) -> Example:

@@ -1,5 +1,6 @@
 """The app that each visitor gets."""
 
+import logging
 import warnings
 from collections.abc import Sequence
 from functools import partial
@@ -8,6 +9,7 @@ from pathlib import Path
 import panel as pn
 from bokeh.util.warnings import BokehUserWarning
 from panel.theme import Design
+from tornado.websocket import WebSocketClosedError
 
 from explorer.pages.build import Build
 from explorer.pages.explore import Explore
@@ -30,6 +32,7 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
     # After it receives new models, BokehJS spells out any that its next message names. The server
     # rightly keeps its own.
     warnings.filterwarnings("ignore", "reference already known", BokehUserWarning)
+    logging.getLogger("asyncio").addFilter(_is_no_closed_tab)
     document = pn.state.curdoc
     assert document is not None
     set_head(document)
@@ -52,6 +55,11 @@ def prepare(examples: Sequence[Example]) -> None:
     opening = examples[0].request
     run_once(WORKERS, Job(partial(compute_run, opening), lambda items: None, key=key_of(opening)))
     WORKERS.warm(2)
+
+
+def _is_no_closed_tab(record: logging.LogRecord) -> bool:
+    """Panel leaves a traceback when a tab closes while it is being sent a picture."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def _compare(shell: Shell, explore: Explore, examples: Sequence[Example]) -> Page:
