@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -43,3 +43,21 @@ _INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper":
 helper = _compiler(**_INLINED)
 # For long sums, which vectorise only if their terms may be regrouped.
 summing_helper = _compiler("reassoc", **_INLINED)
+
+
+def steady_kernel(function: F) -> F:
+    """A kernel that only Python calls, at every round, and always with the same types.
+
+    numba takes 5 µs a call to work out the types of our tuples of arrays, a fifth of a small run.
+    Here the first call fixes them, and later ones are not checked.
+    """
+    dispatcher: Any = kernel(function)
+    compiled = None
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        compiled = compiled or dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        return compiled(*arguments)
+
+    return cast(F, call)

@@ -6,7 +6,7 @@ from engine.bounds.kernels.limits import balance_shifts, balance_weights
 from engine.bounds.kernels.preconditioner import add_barrier, precondition
 from engine.bounds.kernels.records import Floats, Numbers, Rows, Wiring
 from engine.bounds.kernels.vectors import add_multiple, assign_multiple, dot
-from engine.jit import kernel
+from engine.jit import steady_kernel
 
 _LEAST_WEIGHT = 1e-7
 
@@ -28,7 +28,7 @@ class Search(NamedTuple):
     shares: Floats
 
 
-@kernel
+@steady_kernel
 def find_direction(
     wiring: Wiring, numbers: Numbers, search: Search, sign: float, tau: float, known: int
 ) -> tuple[float, float]:
@@ -63,7 +63,7 @@ def find_direction(
     return dot(spans, search.gradient, direction), dot(spans, spare, direction)
 
 
-@kernel
+@steady_kernel
 def advance(wiring: Wiring, parameters: Floats, search: Search, length: float) -> None:
     """Go `length` along the direction from the origin, and keep the bound valid."""
     origin, direction = search.origin, search.direction
@@ -77,7 +77,7 @@ def advance(wiring: Wiring, parameters: Floats, search: Search, length: float) -
             balance_shifts(wiring.overlaps[o], parameters)
 
 
-@kernel
+@steady_kernel
 def remember(
     wiring: Wiring, numbers: Numbers, search: Search, sign: float, tau: float, known: int
 ) -> float:

@@ -6,7 +6,7 @@ from engine.bounds.kernels.elementary import exp, log
 from engine.bounds.kernels.limits import balance_shifts, reweigh, weight_span
 from engine.bounds.kernels.passes import receive, root_total, send_all
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, steady_kernel
 
 # This share of a uniform belief is mixed in before the log is taken. Zeros then give finite
 # shifts, and unlikely states do not swing the shifts about.
@@ -65,7 +65,7 @@ def _match(wiring: Wiring, numbers: Numbers, overlap: Record, step: float) -> No
     balance_shifts(overlap, parameters)
 
 
-@kernel
+@steady_kernel
 def matching_pass(
     wiring: Wiring, numbers: Numbers, buckets: Rows, origin: Floats, steps: tuple[float, float]
 ) -> tuple[float, float]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import add_in, believe, eliminate, largest, product_of, sum_out
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, kernel, steady_kernel
 
 
 @helper
@@ -82,13 +82,13 @@ def send_buckets(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
             send(wiring, numbers, wiring.regions[r])
 
 
-@kernel
+@steady_kernel
 def forward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> tuple[float, float]:
     send_buckets(wiring, numbers, buckets)
     return root_total(wiring, numbers)
 
 
-@kernel
+@steady_kernel
 def backward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
     """Beliefs and the gradient, right after a forward pass over the same `buckets`."""
     for b in range(len(buckets) - 1, -1, -1):
