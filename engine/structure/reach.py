@@ -13,14 +13,16 @@ class Reach:
     """The one-pass scope partitions of a model along an order. Merging by content takes more."""
 
     def __init__(self, model: Model, order: Sequence[int]) -> None:
-        self._states = model.domains.__getitem__
+        # Variables go by their place in the order here, so a scope's least is its bucket.
+        rank = {v: index for index, v in enumerate(order)}.__getitem__
+        self._states = [model.domains[v] for v in order].__getitem__
         # About how much a partition grows, in logs, with each step of the i-bound.
         self._log_states = fmean([math.log(model.domains[v]) for v in order] or [1.0])
-        self._rank = {v: index for index, v in enumerate(order)}.__getitem__
-        self._buckets: dict[int, list[Collection[int]]] = {v: [(v,)] for v in order}
+        self._buckets: dict[int, list[Collection[int]]] = {v: [(v,)] for v in range(len(order))}
         for factor in model.conditioned:
             if len(factor.scope) > 1:
-                self._buckets[min(factor.scope, key=self._rank)].append(factor.scope)
+                scope = tuple(map(rank, factor.scope))
+                self._buckets[min(scope)].append(scope)
 
     @collector_paused()
     def entries(self, ibound: int) -> int:
@@ -34,7 +36,7 @@ class Reach:
                 entries += math.prod(map(self._states, part))
                 part.remove(v)
                 if part:
-                    buckets[min(part, key=self._rank)].append(part)
+                    buckets[min(part)].append(part)
         return entries
 
     def largest_ibound(self, most: int, entries: float) -> int:
