@@ -3,12 +3,14 @@ import math
 import os
 import re
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import explorer.cli.solve
-from engine import exact, read_model
+from engine import exact, load_runs, read_model
 from explorer.cli.main import main
 from explorer.cli.serve import _for_visitors
 
@@ -104,3 +106,15 @@ def test_a_served_models_notes_name_no_folder(grid):
     loaded = _for_visitors(grid, True)
     assert loaded.evidence_file == "grid.uai.evid" and loaded.model.evidence == {0: 1}
     assert loaded.notes and not any(str(grid.parent) in note for note in loaded.notes)
+
+
+def test_files_are_written_though_nobody_reads_the_output(grid, tmp_path):
+    runs, marginals = tmp_path / "grid.run", tmp_path / "grid.MAR"
+    words = ["solve", grid, "--marginals", "--save", runs, "--mar", marginals]
+    line = [sys.executable, "-m", "explorer.cli", *words]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 0
+    assert len(load_runs(runs).model.domains) == 36
+    assert marginals.read_text().split()[:2] == ["MAR", "36"]

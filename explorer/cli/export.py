@@ -5,6 +5,7 @@ from pathlib import Path
 
 from engine.formats.disk import write_atomic
 from engine.runfile.files import load_runs
+from explorer.cli.output import print_lines
 from explorer.cli.targets import check_target
 from explorer.export.outputs import Shot, exporter
 
@@ -48,4 +49,4 @@ def run(arguments: argparse.Namespace) -> None:
     check_target(arguments.output, arguments.file)
     runs = load_runs(arguments.file, _ANY_MEMORY)
     write_atomic(arguments.output, export(runs.only(arguments.only) if arguments.only else runs))
-    print(f"Wrote {arguments.output}.")
+    print_lines([f"Wrote {arguments.output}."])

@@ -9,6 +9,7 @@ from typing import Any
 from engine.errors import InputError
 from engine.formats.files import write_model
 from engine.model.generators import GRID_KINDS, GridSpec, generate_grid
+from explorer.cli.output import print_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,4 +47,4 @@ def run(arguments: argparse.Namespace) -> None:
     model = generate_grid(GridSpec(**{field.name: given[field.name] for field in fields(GridSpec)}))
     write_model(model, arguments.output)
     counts = f"{len(model.domains):,} variables and {len(model.factors):,} factors"
-    print(f"Wrote {counts} to {arguments.output}.")
+    print_lines([f"Wrote {counts} to {arguments.output}."])

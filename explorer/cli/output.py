@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,22 +20,22 @@ def report(loaded: Loaded, as_json: bool, fields: Mapping[str, Any], lines: Sequ
     if as_json:
         about = {"evidence": loaded.evidence_file, "observed": observed, "notes": loaded.notes}
         strict = {key: _strict(value) for key, value in fields.items()}
-        print(json.dumps(strict | about, allow_nan=False))
+        print_lines([json.dumps(strict | about, allow_nan=False)])
         return
-    print_lines(lines)
-    if loaded.evidence_file is not None:
-        print(f"Applied the evidence in {loaded.evidence_file}: {observed:,} observed variable(s).")
-    elif observed:
-        print(f"Applied the evidence: {observed:,} observed variable(s).")
-    for note in loaded.notes:
-        print(note)
+    where = "" if loaded.evidence_file is None else f" in {loaded.evidence_file}"
+    applied = [f"Applied the evidence{where}: {observed:,} observed variable(s)."]
+    print_lines([*lines, *(applied if where or observed else ()), *loaded.notes])
 
 
 def print_lines(lines: Iterable[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Names come from files, and a redirected stream on Windows cannot encode them all.
         sys.stdout.reconfigure(errors="backslashreplace")
-    print(*lines, sep="\n")
+    try:
+        print(*lines, sep="\n", flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. The command may still have files to write.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def format_bound(value: float, side: Side) -> str:

@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.csv is not None:
         write_atomic(arguments.csv, summary.as_csv())
     if arguments.json:
-        print(json.dumps(summary.as_dict(), allow_nan=False))
+        output.print_lines([json.dumps(summary.as_dict(), allow_nan=False)])
     else:
         output.print_lines(summary_lines(summary, arguments.cases))
 
