@@ -49,4 +49,4 @@ def run(arguments: argparse.Namespace) -> None:
     check_target(arguments.output, arguments.file)
     runs = load_runs(arguments.file, _ANY_MEMORY)
     write_atomic(arguments.output, export(runs.only(arguments.only) if arguments.only else runs))
-    print_lines([f"Wrote {arguments.output}."])
+    print_lines(f"Wrote {arguments.output}.")

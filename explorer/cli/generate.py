@@ -47,4 +47,4 @@ def run(arguments: argparse.Namespace) -> None:
     model = generate_grid(GridSpec(**{field.name: given[field.name] for field in fields(GridSpec)}))
     write_model(model, arguments.output)
     counts = f"{len(model.domains):,} variables and {len(model.factors):,} factors"
-    print_lines([f"Wrote {counts} to {arguments.output}."])
+    print_lines(f"Wrote {counts} to {arguments.output}.")

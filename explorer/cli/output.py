@@ -6,7 +6,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any, Self
 
@@ -20,14 +20,15 @@ def report(loaded: Loaded, as_json: bool, fields: Mapping[str, Any], lines: Sequ
     if as_json:
         about = {"evidence": loaded.evidence_file, "observed": observed, "notes": loaded.notes}
         strict = {key: _strict(value) for key, value in fields.items()}
-        print_lines([json.dumps(strict | about, allow_nan=False)])
+        print_lines(json.dumps(strict | about, allow_nan=False))
         return
-    where = "" if loaded.evidence_file is None else f" in {loaded.evidence_file}"
-    applied = [f"Applied the evidence{where}: {observed:,} observed variable(s)."]
-    print_lines([*lines, *(applied if where or observed else ()), *loaded.notes])
+    if observed or loaded.evidence_file is not None:
+        where = "" if loaded.evidence_file is None else f" in {loaded.evidence_file}"
+        lines = [*lines, f"Applied the evidence{where}: {observed:,} observed variable(s)."]
+    print_lines(*lines, *loaded.notes)
 
 
-def print_lines(lines: Iterable[str]) -> None:
+def print_lines(*lines: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Names come from files, and a redirected stream on Windows cannot encode them all.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -113,7 +113,7 @@ def _save(arguments: argparse.Namespace, model: Model, result: Result) -> None:
         save_runs(runs, arguments.save)
     if not arguments.json:
         saved = (f"{name!r} ({len(trace):,} steps)" for name, trace in runs.traces.items())
-        output.print_lines([f"Saved {' and '.join(saved)} in {arguments.save}."])
+        output.print_lines(f"Saved {' and '.join(saved)} in {arguments.save}.")
     if stop.is_set():
         raise KeyboardInterrupt
 

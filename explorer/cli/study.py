@@ -86,9 +86,9 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.csv is not None:
         write_atomic(arguments.csv, summary.as_csv())
     if arguments.json:
-        output.print_lines([json.dumps(summary.as_dict(), allow_nan=False)])
+        output.print_lines(json.dumps(summary.as_dict(), allow_nan=False))
     else:
-        output.print_lines(summary_lines(summary, arguments.cases))
+        output.print_lines(*summary_lines(summary, arguments.cases))
 
 
 def _study(arguments: argparse.Namespace) -> Study:
