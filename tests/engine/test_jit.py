@@ -1,4 +1,4 @@
-"""Steady kernels trust their arguments' types, so here every call's types are looked at."""
+"""Steady kernels trust their arguments' types, so these runs look at each call's."""
 
 import sys
 from collections import defaultdict
@@ -10,7 +10,7 @@ from engine import TIGHTENERS, GridSpec, generate_grid, record
 from engine.bounds.kernels.passes import forward
 
 
-def test_each_steady_kernel_gets_the_same_types_in_every_kind_of_run(monkeypatch):
+def test_each_steady_kernel_gets_the_same_types_in_varied_runs(monkeypatch):
     seen = defaultdict(set)
 
     def watch(frame, event, _):
@@ -26,9 +26,8 @@ def test_each_steady_kernel_gets_the_same_types_in_every_kind_of_run(monkeypatch
     try:
         for tightener, way, zeros in product(TIGHTENERS, ways, (0.0, 0.1)):
             model = generate_grid(GridSpec("random", 3, 3, zeros=zeros))
-            record(model, ibound=2, tightener=tightener, **rounds, **way).state_at(
-                -1
-            ).copy().round()
+            trace = record(model, ibound=2, tightener=tightener, **rounds, **way)
+            trace.state_at(-1).copy().round()
     finally:
         sys.setprofile(None)
     steady = ("forward", "backward", "find_direction", "advance", "remember", "matching_pass")
