@@ -18,10 +18,16 @@ class Clock:
         self._started = time.perf_counter()
         self._stops: tuple[threading.Event, ...] = () if stop is None else (stop,)
         self._seconds = math.inf if seconds is None else seconds
+        self._whole: Clock | None = None
 
     @property
     def elapsed(self) -> float:
         return time.perf_counter() - self._started
+
+    @property
+    def total_elapsed(self) -> float:
+        """The time on the first clock, of which this one may be a part, to the microsecond."""
+        return round((self._whole or self).elapsed, 6)
 
     @property
     def stopped(self) -> bool:
@@ -45,7 +51,7 @@ class Clock:
     def part(self, share: float, most: float = math.inf) -> "Clock":
         """A new clock with `share` of the time that is left, but no more than `most` seconds."""
         part = Clock(min(share * self.left, most))
-        part._stops = self._stops
+        part._stops, part._whole = self._stops, self._whole or self
         return part
 
     def until(self, stop: threading.Event) -> "Clock":

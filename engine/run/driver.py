@@ -43,7 +43,8 @@ def run_steps(model: Model | PathLike, settings: Settings) -> Iterator[Step]:
     Yields
     ------
     Step
-        Every step's bounds are valid, so you may stop at any.
+        Every step's bounds are valid, so you may stop at any. The clock stands still between a
+        step and your asking for the next.
 
     References
     ----------
@@ -60,7 +61,10 @@ def run_steps(model: Model | PathLike, settings: Settings) -> Iterator[Step]:
     """
     if not isinstance(settings, Settings):
         raise InputError(f"Give the settings as Settings(...), not as {settings!r:.60}.")
-    yield from Driver(as_model(model), settings, Clock(settings.time)).steps()
+    model, clock = as_model(model), Clock(settings.time)
+    for step in Driver(model, settings, clock).steps():
+        with clock.excused():
+            yield step
 
 
 class Driver:
@@ -148,7 +152,7 @@ class Driver:
         if settings.beam_width and math.isfinite(state.value(Side.UPPER)):
             known, room = self._feasibility.assignment, state.room - state.memory
             found = search(state.bounds[Side.UPPER], settings, known, room, self._clock)
-            step = self._step(Kind.SEARCH).searched(found)
+            step = self._step(Kind.SEARCH).searched(found, self._clock.total_elapsed)
             self._best_lower, self._best_upper = step.best_lower, step.best_upper
             yield step
 
@@ -219,6 +223,7 @@ class Driver:
             self._best_upper,
             state.graph.entries,
             state.memory,
+            seconds=self._clock.total_elapsed,
             **details,
         )
 

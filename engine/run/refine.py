@@ -53,5 +53,6 @@ def refined(trace: Trace, width: int) -> Trace:
     upper = Trace(model, settings, steps).state_at(-1).bounds[Side.UPPER]
     if not math.isfinite(upper.value) or trace[-1].best_upper == -math.inf:
         raise InputError("This run has no finite upper bound to guide a search.")
-    searched = steps[-1].searched(search(upper, settings, known, room, Clock()))
+    found, before = search(upper, settings, known, room, clock := Clock()), steps[-1].seconds
+    searched = steps[-1].searched(found, None if before is None else before + clock.elapsed)
     return Trace(model, settings, [*steps, searched, searched.followed_by(Kind.END)])

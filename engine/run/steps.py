@@ -1,6 +1,6 @@
 """The small immutable records that the driver yields. They hold no tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -72,6 +72,10 @@ class Step:
     `lower` and `upper` are the current bounds, and `best_lower` and `best_upper` the tightest so
     far. A side that the run leaves out is infinite. `entries` counts the regions' table entries,
     and `memory` estimates the run's arrays in bytes.
+
+    `seconds` is the time since the run began, on the clock that its time limit reads. In a run of
+    `auto` it counts from the start of `auto`. It plays no part in comparing steps, and is None for
+    a step from a run file that recorded no times.
     """
 
     kind: Kind
@@ -109,6 +113,7 @@ class Step:
     ties: int = 0
     # SEARCH only: what the beam found. Its bounds count towards `best_lower` and `best_upper`.
     search: BeamBounds | None = None
+    seconds: float | None = field(default=None, compare=False)
 
     @property
     def is_whole_end(self) -> bool:
@@ -119,13 +124,15 @@ class Step:
         """The END step of a run that is given up after this one."""
         return self.followed_by(Kind.END, timed_out=not interrupted, interrupted=interrupted)
 
-    def searched(self, found: BeamBounds) -> "Step":
+    def searched(self, found: BeamBounds, seconds: float | None) -> "Step":
         """The SEARCH step after this one. It has both bounds, whichever side the rounds had."""
         lower, upper = max(self.best_lower, found.lower), min(self.best_upper, found.upper)
-        return self.followed_by(Kind.SEARCH, search=found, best_lower=lower, best_upper=upper)
+        best = {"best_lower": lower, "best_upper": upper}
+        return self.followed_by(Kind.SEARCH, search=found, seconds=seconds, **best)
 
     def followed_by(self, kind: Kind, **details: Any) -> "Step":
         """A step of another kind, in the same place and with the same numbers."""
         numbers = (self.lower, self.upper, self.best_lower, self.best_upper)
         place = (self.phase, self.bucket, self.weights, self.rounds)
-        return replace(Step(kind, *place, *numbers, self.entries, self.memory), **details)
+        step = Step(kind, *place, *numbers, self.entries, self.memory, seconds=self.seconds)
+        return replace(step, **details)

@@ -162,6 +162,7 @@ def _check_numbers(step: Step, index: int, graph: JoinGraph) -> None:
         and 0 <= step.memory < 2**63,
         "a step's counts are impossible",
     )
+    require(0 <= (step.seconds or 0.0) < math.inf, "a step's time is impossible")
 
 
 def _check_bucket(step: Step, graph: JoinGraph) -> None:

@@ -111,7 +111,8 @@ class Incumbent:
         """A search counts as the run up to `point`, followed by one SEARCH step."""
         steps = [step for step in point.run.steps[: point.length] if step.kind is not Kind.END]
         counted = Trace(self._model, point.run.settings, steps).counted_settings()
-        steps += (searched := steps[-1].searched(found)), searched.followed_by(Kind.END)
+        searched = steps[-1].searched(found, self._clock.total_elapsed)
+        steps += searched, searched.followed_by(Kind.END)
         steps[0] = replace(steps[0], assignment=known)
         name = f"beam search of width {found.width:,} after the {point.run.name}"
         settings = replace(counted, beam_width=found.width, assignment=known)
@@ -183,7 +184,7 @@ class Incumbent:
             probable_lower=last.probable_lower,
             probable_upper=last.probable_upper,
             confidence=self._confidence,
-            history=(*self._history, last) if self._confidence else (),
+            history=(*self._history, last),
         )
 
     def _offer(self, run: _Run, lower: float, upper: float) -> None:
@@ -197,7 +198,7 @@ class Incumbent:
 
     def _report(self) -> None:
         latest = self._history[-1].seconds if self._history else 0.0
-        if self._confidence and self._clock.elapsed > _HISTORY_STEP * latest:
+        if self._clock.elapsed > _HISTORY_STEP * latest:
             self._history.append(self._progress())
         if self._watcher is not None:
             self._watcher(self._progress())

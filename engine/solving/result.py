@@ -53,8 +53,8 @@ class Result:
     if there is none of these. `estimate_spread` is the standard deviation, in nats, of the passes
     that a sampled estimate is the mean of.
 
-    From `auto`, `probable_lower` and `probable_upper` hold together with probability `confidence`,
-    and `history` has its progress each time that a number changed much.
+    From `auto`, `probable_lower` and `probable_upper` hold together with probability `confidence`.
+    `history` has the progress against time. Its last entry has the final bounds.
     """
 
     lower: float

@@ -142,8 +142,7 @@ def record(
     (True, 0.0)
     """
     model, settings = as_model(model), _settings({**given, "strategy": strategy})
-    if settings.time is not None:
-        load_kernels(settings, model.has_zeros)
+    load_kernels(settings, model.has_zeros)
     return Trace(model, settings, run_steps(model, settings))
 
 

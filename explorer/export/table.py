@@ -29,6 +29,7 @@ def trace_csv(runs: Runs | Trace) -> str:
     -------
     str
         CSV with a header. Numbers have all their digits, and infinities are `inf` and `-inf`.
+        `seconds` is empty for a run file that recorded no times.
 
     Examples
     --------
@@ -40,14 +41,14 @@ def trace_csv(runs: Runs | Trace) -> str:
     """
     written = io.StringIO()
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_PLACE + _NUMBERS + _CHOICE + _SEARCH)
+    writer.writerow(_PLACE + _NUMBERS + _CHOICE + _SEARCH + ("seconds",))
     for name, trace in Runs.of(runs).traces.items():
         names = trace.model.names
         for index, step in enumerate(trace):
             found = step.search
             searched = (found.width, found.lower, found.upper) if found else ("", "", "")
             cells = [*_cells(step, names), trace.settings.simplify, *searched]
-            writer.writerow([_text(name), index, *cells])
+            writer.writerow([_text(name), index, *cells, step.seconds])
             check_file_size(written.tell(), "The table")
     return written.getvalue()
 

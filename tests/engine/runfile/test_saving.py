@@ -111,7 +111,7 @@ def test_fields_may_come_and_go_but_an_unknown_setting_or_version_is_refused():
     header, content, tables = opened(runs_to_bytes(trace))
     (run,) = content["runs"]
     del run["settings"]["shifts"]
-    run["steps"][1]["seconds"] = [0.5]
+    run["steps"][1]["unheard_of"] = [0.5]
     (found,) = runs_from_bytes(closed(header, content, tables)).traces.values()
     assert (found.settings, found.steps) == (trace.settings, trace.steps)
     run["settings"]["damping"] = 0.5
