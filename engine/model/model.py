@@ -98,6 +98,8 @@ class Model:
     state_names: tuple[tuple[str, ...], ...] = ()
     # Set by `simplify`: the original model's ln Z lies within this distance of this model's.
     log_error: float = field(default=0.0, kw_only=True, repr=False)
+    # Set by `posed`, for a task: the variables that are maximised over, after the rest are summed.
+    maximised: frozenset[int] = field(default=frozenset(), kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         names = tuple(self.names) or tuple(f"x{v}" for v in range(len(self.domains)))

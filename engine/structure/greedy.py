@@ -19,10 +19,12 @@ _Array = NDArray[Any]
 _HOPELESS_DEGREE = 100
 _EMPTY, _GONE = -1, 2**63 - 1
 _FIRST_LEVEL = 3
+# Added to the score of a maximised variable, so that all summed ones go before it.
+_LATE = 2**61
 
 # A variable's neighbours are a hash table of 2^`level` slots from `start`, of which `used` are
 # taken. Those that are eliminated stay there until it is rebuilt. `around` sums their sizes.
-_FIELDS = ("start", "level", "used", "degree", "states", "around", "fill_in", "stale")
+_FIELDS = ("start", "level", "used", "degree", "states", "around", "fill_in", "stale", "late")
 _VARIABLE = np.dtype((np.record, [(name, np.int64) for name in _FIELDS]))
 
 
@@ -51,6 +53,7 @@ class Greedy:
         members = chain(chain.from_iterable(scopes), range(_HOPELESS_DEGREE))
         self._members, self._free = np.fromiter(members, np.int64), np.array(model.free, np.int64)
         self._domains = np.array(model.domains, np.float64)
+        self._maximised = np.fromiter(model.maximised, np.int64)
 
     def order(self, by_fill: bool, size: ArrayLike, ties: _Array) -> tuple[list[int], float]:
         """The free variables, least fill or least degree first, and between equals by `ties`.
@@ -63,7 +66,7 @@ class Greedy:
             variables, scores = np.zeros(count, _VARIABLE), np.full(count, _GONE)
             variables["start"] = np.arange(count) << _FIRST_LEVEL
             variables["level"], variables["states"] = _FIRST_LEVEL, size
-            scores[self._free] = 0
+            scores[self._free], variables["late"][self._maximised] = 0, _LATE
             slots, unused = np.empty(room, np.int32), np.full(64, _EMPTY)
             unused[0] = count << _FIRST_LEVEL
             slots[: unused[0]] = _EMPTY
@@ -172,7 +175,8 @@ def _winner(graph: _Graph, by_fill: bool) -> int:
         v = graph.stale[k]
         graph.variables[v].stale = 0
         if scores[v] != _GONE:
-            scores[v] = graph.variables[v].fill_in if by_fill else graph.variables[v].degree
+            variable = graph.variables[v]
+            scores[v] = variable.late + (variable.fill_in if by_fill else variable.degree)
         match = (len(scores) + v) // 2
         while match:
             a, b = bracket[2 * match], bracket[2 * match + 1]

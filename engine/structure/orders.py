@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -104,8 +105,19 @@ def make_order(
     free = set(model.free)
     if missing := free - set(listed):
         raise InputError(f"The order lacks {len(missing)} variable(s), such as {min(missing)}.")
-    name = choice.name if isinstance(choice, Order) else "own"
-    return _measure(model, name, [v for v in listed if v in free])
+    variables = [v for v in listed if v in free]
+    _check_sums_first(model, variables)
+    return _measure(model, choice.name if isinstance(choice, Order) else "own", variables)
+
+
+def _check_sums_first(model: Model, variables: Sequence[int]) -> None:
+    for early, late in pairwise(variables if model.maximised else ()):
+        if early in model.maximised and late not in model.maximised:
+            raise InputError(
+                f"The order maximises over {model.names[early]} before it sums over "
+                f"{model.names[late]}. A maximum and a sum cannot swap places, so marginal MAP "
+                "needs an order with all the summed variables first."
+            )
 
 
 def own_order(model: Model, choice: Iterable[int | str] | Order) -> tuple[int, ...]:
@@ -151,6 +163,8 @@ def exact_messages(model: Model, variables: Sequence[int]) -> Iterator[tuple[lis
 
 
 def _measure(model: Model, name: str, variables: Sequence[int]) -> Order:
+    """The order of `variables`, with the maximised ones moved behind the summed ones."""
+    variables = sorted(variables, key=model.maximised.__contains__)
     widths, largest, entries = [], 0, 0
     for v, (scope, size) in zip(variables, exact_messages(model, variables), strict=True):
         size *= model.domains[v]
