@@ -11,6 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from engine.insight.branches import FinalBounds, looseness
+from engine.insight.buckets import BucketTables
 from engine.insight.reviews import LEAST_REGRET, Review, tried
 from engine.model.model import Floats, Scope
 from engine.run.steps import Candidate, Kind, Phase, Step
@@ -54,7 +55,12 @@ class Run:
     The debugger's measurements so far are by step: `reviews` has the gains, `ends` how the run ends
     after each move, and `regrets` the choices that passed over a better one. `run_out` holds the
     choices whose `ends` are complete, and `joints` the true joints by pair of variables.
+
+    `tables` are the blackboard's so far, by step. A lesson's run may be plain variable elimination
+    (`eliminates`), or the part of a run that an open question may show (`concealed`).
     """
+
+    eliminates = concealed = False
 
     def __init__(self, begun: Begun) -> None:
         self.subject, self.graph_layout = begun.subject, begun.graph_layout
@@ -71,6 +77,7 @@ class Run:
         self.run_out: set[int] = set()
         self.regrets: dict[int, Regret] = {}
         self.joints: dict[Scope, Floats | None] = {}
+        self.tables: dict[int, BucketTables] = {}
         self.drift: int | None = None
         self.failure: str | None = None
         self.bucket_ends: list[int] = []

@@ -63,8 +63,11 @@ def blackboard_card(frame: Frame) -> CardText:
     keys += ["struck out: dropped"] * any(mini.dropped.any() for mini in every)
     keys += ["s: shift"] * any(o.kind == "shift" for mini in every for o in mini.operands)
     writer = _Writer(frame)
-    blocks = [block for rank in range(len(every) // len(tables.sides))
-              for block in writer.mini_bucket({s: m[rank] for s, m in tables.sides.items()})]
+    blocks = [
+        block
+        for rank in range(len(every) // len(tables.sides))
+        for block in writer.mini_bucket({s: m[rank] for s, m in tables.sides.items()})
+    ]
     if frame.run.eliminates and frame.step.lower == frame.step.upper and not writer.blank:
         blocks.append(writer.answer(tables))
     drift = "These recomputed tables disagree with the recorded bounds, which stand."
@@ -128,7 +131,9 @@ class _Writer:
                 table = self._table(self._name(operand), operand.scope, _cells(operand.logs))
                 sign = "×" if rank < len(mini.operands) else "="
                 parts.append(tag("div", table, tag("span", sign, class_="sign")))
-        title = tag("mtext", "product") if parts or not mini.operands else self._name(*mini.operands)
+        title = (
+            tag("mtext", "product") if parts or not mini.operands else self._name(*mini.operands)
+        )
         cells = _cells(mini.product, mini.dropped, self.blank and bool(parts))
         parts.append(self._table(title, mini.scope, cells, list(self._sums(sides))))
         return tag("div", *lines, tag("div", *parts, class_="tables"), class_="mini-bucket")
@@ -237,7 +242,9 @@ def _same_product(one: MiniBucket, other: MiniBucket) -> bool:
     return (
         np.array_equal(one.dropped, other.dropped)
         and [operand[:2] for operand in one.operands] == [operand[:2] for operand in other.operands]
-        and all(np.allclose(a.logs, b.logs) for a, b in zip(one.operands, other.operands, strict=True))
+        and all(
+            np.allclose(a.logs, b.logs) for a, b in zip(one.operands, other.operands, strict=True)
+        )
     )
 
 

@@ -52,7 +52,12 @@ def elimination_pseudocode(frame: Frame) -> CardText:
         (0, Kind.END, "return the product of the numbers that are left"),
     )
     items = (
-        tag("li", text, class_=classes(lit=kind is frame.step.kind), style=f"padding-left: {0.4 + 1.2 * n}em")
+        tag(
+            "li",
+            text,
+            class_=classes(lit=kind is frame.step.kind),
+            style=f"padding-left: {0.4 + 1.2 * n}em",
+        )
         for n, kind, text in lines
     )
     return CardText("Algorithm", body=[tag("ol", *items)])

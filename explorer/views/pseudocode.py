@@ -7,6 +7,7 @@ from explorer.render.formatting import counted
 from explorer.render.html import classes, tag
 from explorer.session.frame import Frame
 from explorer.views.debugger.listings import listing_card, listing_tabs
+from explorer.views.elimination import elimination_pseudocode
 from explorer.views.view import View, changes_structure
 
 # Depth, what the line does (a kind of step, or a phase's rounds), and its text.
@@ -15,6 +16,8 @@ _EXTREMES = {Side.UPPER: "max", Side.LOWER: "min"}
 
 
 def pseudocode_card(frame: Frame) -> CardText:
+    if frame.run.eliminates:
+        return elimination_pseudocode(frame)
     step, settings = frame.step, frame.run.settings
     limit = "memory" if settings.ibound is None else f"i-bound {settings.ibound}"
     bounds = "both bounds" if len(settings.sides) > 1 else f"the {settings.side} bound"

@@ -20,6 +20,7 @@ from explorer.render.html import Html, join, tag
 from explorer.session.compute import AutoSoFar
 from explorer.session.frame import Frame
 from explorer.session.run import Run
+from explorer.views.elimination import elimination_readout
 
 _MOST_LISTED = 400
 
@@ -27,6 +28,12 @@ _MOST_LISTED = 400
 def readout_html(frame: Frame) -> Html:
     """For a run of `auto` it shows all that `auto` found, and the step's bounds beside it."""
     run, step, (lower, upper) = frame.run, frame.step, frame.bounds
+    if run.concealed:
+        return tag(
+            "div", tag("span", tag("b", run.subject.title), class_="about"), class_="readout"
+        )
+    if run.eliminates:
+        return elimination_readout(frame)
     exact = _figure("exact", exact_text(run), run.no_exact or "ln Z by exact bucket elimination")
     if run.interval is None:
         memory = _figure("memory", format_size(step.memory), f"{step.entries:,} table entries")

@@ -8,6 +8,7 @@ from explorer.render.html import Html, tag
 from explorer.session.frame import Frame
 from explorer.session.run import Run
 from explorer.views.auto import AUTO_VIEW
+from explorer.views.blackboard import BLACKBOARD
 from explorer.views.bounds import BOUNDS
 from explorer.views.candidates import CANDIDATES
 from explorer.views.join_graph.picture import JOIN_GRAPH
@@ -29,6 +30,7 @@ VIEWS: Registry[View] = Registry(
         "algorithm": ALGORITHM,
         "auto": AUTO_VIEW,
         "search": SEARCH,
+        "blackboard": BLACKBOARD,
     },
 )
 

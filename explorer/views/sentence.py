@@ -9,6 +9,7 @@ from engine.run.steps import Kind, Obstacle, Phase
 from explorer.render.formatting import amount, clamps_text, counted, move_text, number, score_text
 from explorer.render.html import Html, tag
 from explorer.session.frame import Frame
+from explorer.views.elimination import elimination_sentence
 from explorer.views.search import losses_text
 
 # A change or a gap below this share of the bound's size is rounding.
@@ -26,6 +27,10 @@ def sentence_html(frame: Frame) -> Html:
 
 
 def sentence(frame: Frame) -> str:
+    if frame.run.concealed:
+        return "Results, scores and later steps are hidden while the question is open."
+    if frame.run.eliminates:
+        return elimination_sentence(frame)
     text = _WRITERS.get(frame.step.kind, _other)(frame)
     if frame.run.failure is not None and frame.index == frame.run.last:
         return f"The run stops after this step. {frame.run.failure}"

@@ -13,13 +13,22 @@ function stored() {
 
 export function render({ model, el }) {
   watchConnection(model, el)
-  let pause = null
+  let [pause, entries] = [null, model.entries]
   const write = () => {
-    if (pause || !model.query || model.query === (location.search || "?")) return
-    history.replaceState(null, "", model.query === "?" ? location.pathname : model.query)
+    const fresh = entries !== model.entries
+    if ((pause && !fresh) || !model.query || model.query === (location.search || "?")) return
+    entries = model.entries
+    clearTimeout(pause)
+    history[fresh ? "pushState" : "replaceState"](null, "", model.query === "?" ? location.pathname : model.query)
     pause = setTimeout(() => ((pause = null), write()), PAUSE_MS)
   }
   model.on("query", write)
+  window.addEventListener("popstate", () => {
+    const page = (query) => new URLSearchParams(query).get("page")
+    pause = clearTimeout(pause)
+    if (page(location.search) === page(model.query)) model.send_msg({ returned: location.search })
+    else location.reload()
+  })
   model.on("msg:custom", ({ slot, text }) => {
     if (!slot) return
     try {

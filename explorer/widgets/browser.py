@@ -17,12 +17,14 @@ class Browser(JSComponent):
 
     `loaded` turns true when the page has loaded. `arrived` then holds the query that it came with,
     and `kept` the texts in the tab's storage, by slot. `on_close` is called when the tab closes.
+    `on_return` gets the query that Back or Forward leads to. If that is another page's, it reloads.
 
     If the socket closes, the page says so and reloads as soon as the server answers. A network can
     also fail without closing the socket, so the browser keeps pinging the server.
     """
 
     query = param.String()
+    entries = param.Integer(default=0, doc="How many entries of the history `write` has asked for.")
     loaded = param.Boolean(default=False)
     text_size = param.Integer(default=12, doc="In pixels. It follows the size of the window.")
 
@@ -32,13 +34,15 @@ class Browser(JSComponent):
     def __init__(self, on_close: Callable[[], None]) -> None:
         super().__init__(width=0, height=0, margin=0)
         self.arrived: Query | None = None
+        self.on_return: Callable[[Query], None] = lambda query: None
         self.kept: dict[str, str] = {}
         self._on_close = on_close
         self._parts: dict[str, Query] = {}
         self._on_full: dict[str, Callable[[], None]] = {}
 
-    def write(self, part: str, query: Query) -> None:
-        """Replace the named `part` of the address's query, with no new entry in the history."""
+    def write(self, part: str, query: Query, new_entry: bool = False) -> None:
+        """Replace the named `part` of the address's query. With `new_entry`, Back undoes that."""
+        self.entries += new_entry and query != self._parts.get(part, {})
         self._parts[part] = query
         if self.arrived is not None:
             merged = {name: text for own in self._parts.values() for name, text in own.items()}
@@ -57,6 +61,8 @@ class Browser(JSComponent):
             self._on_full[data["full"]]()
         elif "ping" in data:
             self._send_msg({})
+        elif "returned" in data:
+            self.on_return(parse_query(data["returned"]))
         elif "closed" in data:
             self._on_close()
         else:

@@ -64,8 +64,10 @@ class ExplorePersistence:
         page = query.pop("page", None)
         query.pop("theme", None)  # The shell has read it.
         compare = {key: query.pop(key) for key in list(query) if key.split(".")[0] == "compare"}
+        lesson = {key: query.pop(key) for key in list(query) if key.split(".")[0] == "lesson"}
+        page = page or ("lessons" if lesson else None)
         view = {"step": query.pop("step")} if "step" in query else {}
-        parts = {"run": query, "step": view, "compare": compare}
+        parts = {"run": query, "step": view, "compare": compare, "lesson": lesson}
         for part, own in (parts | ({"page": {"page": page}} if page else {})).items():
             self._browser.write(part, own)
         link = read_link({k: v for k, v in (query | view).items() if k != "run"}, self._examples)
