@@ -3,6 +3,7 @@
 from engine.bounds.exact import Exact, exact
 from engine.bounds.side import Side
 from engine.bounds.tighteners.registry import TIGHTENERS
+from engine.bounds.tighteners.tightener import Tightener
 from engine.errors import InputError, LimitError
 from engine.formats.competition import format_mar, format_pr
 from engine.formats.disk import write_atomic
@@ -19,9 +20,9 @@ from engine.runfile.files import load_runs, runs_from_bytes, runs_to_bytes, save
 from engine.runfile.results import runs_of
 from engine.solving.result import Result
 from engine.solving.solve import record, solve
-from engine.strategies.plugins import load_plugin, register
+from engine.strategies.plugins import load_plugin, register, sweep
 from engine.strategies.registry import STRATEGIES
-from engine.strategies.strategy import Adding, Context, Merging, Strategy
+from engine.strategies.strategy import Adding, Context, Merging, Score, Strategy
 from engine.structure.moves import Move
 from engine.structure.network import to_networkx
 from engine.structure.orders import ORDERS, make_order
@@ -55,12 +56,14 @@ __all__ = [
     "Processes",
     "Result",
     "Runs",
+    "Score",
     "Settings",
     "Side",
     "Step",
     "Strategy",
     "Study",
     "Summary",
+    "Tightener",
     "Trace",
     "exact",
     "format_mar",
@@ -84,6 +87,7 @@ __all__ = [
     "save_runs",
     "solve",
     "stream_study",
+    "sweep",
     "to_networkx",
     "write_atomic",
     "write_model",

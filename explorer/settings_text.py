@@ -5,6 +5,7 @@ The command line, the forms, links and lesson files all read their values with `
 
 import inspect
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, get_args, get_type_hints
 
@@ -16,6 +17,7 @@ from engine.run.settings import SETTINGS, Settings
 from engine.sizes import parse_size
 from engine.solving.auto.stages import DEFAULT_TIME
 from engine.solving.solve import AUTO
+from engine.strategies.plugins import PLUGINS
 from engine.strategies.registry import STRATEGIES
 from engine.structure.orders import ORDERS
 
@@ -53,6 +55,32 @@ def parse_field(owner: type, name: str, value: Any, label: str = "") -> Any:
     except (ValueError, msgspec.DecodeError, RecursionError):
         wanted = "a size like 500MB" if name == "memory" else _WANTED.get(kinds[0], "a list")
         raise InputError(f"{label or name} needs {wanted}, not {value!r:.60}.") from None
+
+
+def assignments(texts: Iterable[str], bare: str) -> list[tuple[str, str]]:
+    """The names and values in `NAME=VALUE,...` texts. A word without `=` is a value for `bare`.
+
+    A parameter stays with the strategy, tightener or order that it follows, so
+    `mine,alpha=2,ibound=3` gives two pairs. A name that is both is taken as the parameter.
+    """
+    pairs: list[tuple[str, str]] = []
+    owner = None
+    for item in filter(str.strip, ",".join(texts).split(",")):
+        name, text = map(str.strip, item.split("=", 1) if "=" in item else (bare, item))
+        name = name.replace("-", "_")
+        if owner is not None and "=" in item and _is_parameter(name, *pairs[owner]):
+            pairs[owner] = (pairs[owner][0], f"{pairs[owner][1]},{name}={text}")
+        else:
+            owner = len(pairs) if name in PLUGINS else owner
+            pairs.append((name, text))
+    return pairs
+
+
+def _is_parameter(name: str, setting: str, text: str) -> bool:
+    registry = PLUGINS[setting]
+    if registry.is_built_in(text):
+        return False
+    return name not in SETTINGS or bool(registry.get(text) and name in registry.parameters(text))
 
 
 def choice_texts(name: str) -> dict[str, str]:

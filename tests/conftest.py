@@ -1,8 +1,11 @@
 import json
+from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
+from engine.strategies.plugins import PLUGINS
 from explorer.cli.main import main
 
 BROWSER_TESTS = Path(__file__).with_name("browser")
@@ -11,6 +14,15 @@ BROWSER_TESTS = Path(__file__).with_name("browser")
 def pytest_itemcollected(item):
     if item.path.is_relative_to(BROWSER_TESTS):
         item.add_marker("browser")
+
+
+@pytest.fixture
+def own_plugins():
+    """What a test registers is gone after it."""
+    with ExitStack() as stack:
+        for registry in PLUGINS.values():
+            stack.enter_context(patch.dict(registry))
+        yield
 
 
 @pytest.fixture

@@ -24,7 +24,6 @@ from engine.run.selection import Selection, Selector
 from engine.run.settings import Settings
 from engine.run.state import Origin, State
 from engine.run.steps import Kind, Phase, Step, Weights
-from engine.strategies.registry import STRATEGIES
 from engine.structure.joingraph import JoinGraph
 from engine.structure.moves import relaxation
 from engine.structure.orders import Order
@@ -74,7 +73,7 @@ class Driver:
     def __init__(
         self, model: Model, settings: Settings, clock: Clock, order: Order | None = None
     ) -> None:
-        STRATEGIES[settings.strategy]
+        settings.check_names()
         self.settings = settings = settings.numbered(model)
         self._model, self._clock = model, clock
         model = settings.working_model(model)

@@ -6,6 +6,8 @@ solver.
 
 from collections.abc import Sequence
 
+from engine.bounds.tighteners.registry import TIGHTENERS
+from engine.errors import InputError
 from engine.model.model import Model
 from engine.run.settings import Settings
 from engine.run.state import Origin, State
@@ -56,6 +58,8 @@ class Replay:
             return self._cursor
         if at:
             return at, self._checkpoints[at].copy()
+        if TIGHTENERS.get(name := self._settings.tightener) is None:
+            raise InputError(f"This run's tables need its tightener {name!r}. Load that plug-in.")
         start = self._steps[0]
         assert start.order is not None and start.change is not None
         origin = Origin(start.order.variables, start.change, start.assignment)

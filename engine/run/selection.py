@@ -3,22 +3,23 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
 from engine.bounds.side import Side
 from engine.clock import Clock, OutOfTime
 from engine.collector import collector_paused
-from engine.errors import InputError, LimitError, StrategyError
+from engine.errors import InputError, LimitError
 from engine.model.model import Model
 from engine.run.gains import Trials
 from engine.run.settings import Settings
 from engine.run.state import State
 from engine.run.steps import Candidate, Obstacle
-from engine.strategies.plugins import describe, is_built_in
+from engine.strategies.plugins import is_built_in
 from engine.strategies.registry import STRATEGIES
-from engine.strategies.strategy import Context
+from engine.strategies.strategy import Context, Score, Strategy
 from engine.structure.joingraph import Change
 from engine.structure.moves import Move, checked, plan
 
@@ -54,12 +55,12 @@ class Selector:
         self._clock = clock or Clock()
         self.settings, self.state, self._model = settings, state, model
         self._built_in = is_built_in(settings.strategy)
-        kind = STRATEGIES[settings.strategy]
+        self._guarded = partial(STRATEGIES.guarded, settings.strategy)
         self._side = settings.belief_side
         self._prepared = False
         # A strategy that cannot be prepared in time leaves the run its first bounds and rounds.
         with suppress(OutOfTime), self._guarded("before the first step"):
-            self._strategy = kind()
+            self._strategy: Strategy = STRATEGIES.call(settings.strategy)
             self._strategy.prepare(self._context())
             self._prepared = True
 
@@ -85,14 +86,15 @@ class Selector:
         with self._guarded(where):
             for offered in self._offers(context, ranked):
                 scores = strategy.scores(context, [move for _, move in offered])
-                for (bucket, move), score in zip(offered, map(float, scores), strict=True):
+                for (bucket, move), given in zip(offered, scores, strict=True):
                     self._clock.check()
-                    if not math.isfinite(score):
+                    if not math.isfinite(score := float(given)):
                         raise ValueError(f"a score must be a finite number, not {score}")
                     obstacle = None if move.fits(context.ibound) else Obstacle.IBOUND
                     if trials.too_large and move in trials.too_large:
                         obstacle = obstacle or Obstacle.MEMORY
-                    ranked[bucket].append(Candidate(move, score, obstacle))
+                    numbers = given.numbers if isinstance(given, Score) else ()
+                    ranked[bucket].append(Candidate(move, score, obstacle, numbers))
                 for bucket in {bucket for bucket, _ in offered}:
                     room = _SCOPES_PER_REGION * context.graph.pieces(bucket)
                     ranked[bucket] = _best_within(
@@ -185,16 +187,6 @@ class Selector:
             at_weight_one=settings.belief_kind == "weight-one",
             measure=(trials or Trials(self.state, self._clock)).gain,
         )
-
-    @contextmanager
-    def _guarded(self, where: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if self._built_in or isinstance(error, OutOfTime):
-                raise
-            failure = f"Strategy {self.settings.strategy!r} failed {where}"
-            raise StrategyError(f"{failure}. {describe(error)}") from error
 
 
 def _best_first(offered: list[Candidate], resolution: float) -> list[Candidate]:

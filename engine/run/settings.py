@@ -5,7 +5,7 @@ manual's reference all read `SETTINGS`.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, NamedTuple, TypedDict
@@ -13,15 +13,17 @@ from typing import Any, NamedTuple, TypedDict
 from engine.arguments import memory_size, positive_number, whole_number
 from engine.bounds.side import Side
 from engine.bounds.tighteners.registry import TIGHTENERS
+from engine.bounds.tighteners.tightener import Tightener
 from engine.errors import InputError, LimitError
 from engine.model.model import Model
 from engine.model.simplify import simplify
 from engine.registry import Registry
 from engine.run.choices import BELIEFS, REACHES, SCHEDULES, SIDES, SIMPLIFYING, STARTS, ZEROS
 from engine.sizes import DEFAULT_MEMORY, format_size
+from engine.strategies.plugins import PLUGINS
 from engine.strategies.registry import STRATEGIES
 from engine.structure.moves import Move
-from engine.structure.orders import ORDERS, Order, order_items, own_order
+from engine.structure.orders import Order, order_items, own_order
 from engine.structure.overlaps import SHIFTS
 
 MAX_ROUNDS = 1_000_000
@@ -71,6 +73,10 @@ class Settings:
 
     Equal settings give equal runs, unless `time` cuts one short. The manual's reference describes
     each field, and so does `SETTINGS[name].help` in this module.
+
+    `strategy`, `tightener` and `order` may have parameters, as in `"mine,alpha=2"`. A class, an
+    instance or a function of your own is registered, and becomes such a text. These three names
+    are looked up only when a run starts, so that a recorded run opens without its plug-ins.
 
     Raises
     ------
@@ -190,16 +196,15 @@ class Settings:
         store = partial(object.__setattr__, self)
         for name, setting in SETTINGS.items():
             value = getattr(self, name)
-            if setting.choices is not None:
+            if name in PLUGINS:
+                if name != "order" or isinstance(value, str) or callable(value):
+                    store(name, PLUGINS[name].text_of(value))
+            elif setting.choices is not None:
                 setting.choices[str(value)]
                 store(name, str(value))
             elif setting.limits is not None and not (value is None and setting.unset):
                 store(name, whole_number(_REFUSED.get(name, f"`{name}`"), value, *setting.limits))
-        if not isinstance(self.strategy, str):
-            raise InputError(f"A strategy is given by its name, not as {self.strategy!r:.60}.")
-        if isinstance(self.order, str):
-            ORDERS[self.order]
-        else:
+        if not isinstance(self.order, str):
             store("order", order_items(self.order))
         if self.assignment is not None:
             store("assignment", _states(self.assignment))
@@ -254,11 +259,24 @@ class Settings:
         """The run's memory, in that of one side with an ordinary tightener."""
         alone = not self.keeps_upper and self.start == "upper"
         sides = 1 if alone else (Side.LOWER in self.sides) + self.needs_upper
-        return sides * TIGHTENERS[self.tightener].footprint
+        return sides * int(TIGHTENERS.get(self.tightener, Tightener).footprint)
 
     @property
     def memory_limit(self) -> int:
         return DEFAULT_MEMORY if self.memory is None else self.memory
+
+    def check_names(self) -> None:
+        """Refuse a strategy, tightener or order that is unknown here, or its parameters."""
+        for name, registry in PLUGINS.items():
+            if isinstance(text := getattr(self, name), str):
+                registry.arguments(text)
+
+    @property
+    def plugins(self) -> dict[str, str]:
+        """Those of `strategy`, `tightener` and `order` that name a user's own."""
+        texts = {name: getattr(self, name) for name in PLUGINS}
+        named = {name: text for name, text in texts.items() if isinstance(text, str)}
+        return {name: text for name, text in named.items() if not PLUGINS[name].is_built_in(text)}
 
     def check_least(self, needed: int) -> None:
         """Refuse a run that needs at least so many bytes before any move."""
@@ -301,8 +319,8 @@ class SettingKeywords(TypedDict, total=False):
     """The fields of `Settings` but `strategy`, so that editors show them as keywords of `solve`."""
 
     ibound: int | None
-    tightener: str
-    order: str | Iterable[int | str] | Order
+    tightener: str | Tightener | type[Tightener]
+    order: str | Iterable[int | str] | Order | Callable[..., Iterable[int | str]]
     side: str
     beliefs: str
     initial_rounds: int | None

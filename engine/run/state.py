@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from engine.bounds.storage.layout import Layout, touched_buckets
 from engine.bounds.storage.memory import memory_after, memory_now
 from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.bounds.tighteners.tightener import Tightener
+from engine.bounds.tighteners.validity import check_parameters
 from engine.bounds.transfer import apply_change
 from engine.clock import Clock
 from engine.collector import collector_paused
@@ -56,6 +57,7 @@ class State:
         self.layout = Layout(JoinGraph(model.domains, origin.order), SHIFTS[settings.shifts])
         self.last_change = origin.change
         self._settings = settings
+        self._own_tightener = not TIGHTENERS.is_built_in(settings.tightener)
         self._assignment = self._in_order(origin.assignment)
         large = settings.reach == "by-size" and len(origin.order) > LARGE_MODEL
         self.stays_near = large or settings.reach == "near"
@@ -148,7 +150,7 @@ class State:
             self._active = active_buckets(self.layout, touched_buckets(change))
         for tightener in self._tighteners.values():
             tightener.bound.active = self._active
-            tightener.moved(change)
+            self._call(tightener, "after a move", tightener.moved, change)
             self._mask(tightener.bound)
 
     def join(self) -> None:
@@ -173,7 +175,7 @@ class State:
         self.restrict_rounds()
         best, states = self._tighteners[Side.LOWER], self._in_order(assignment)
         for along_assignment in (False, True):
-            trial = type(best)(lower := lower_from(self.bounds[Side.UPPER], self._masked))
+            trial = self._tightener(lower := lower_from(self.bounds[Side.UPPER], self._masked))
             if self._masked:
                 drop_states(lower, states)
             if along_assignment:
@@ -210,11 +212,27 @@ class State:
     def _tighten(self, tightener: Tightener) -> None:
         tightener.bound.restrict(self._active)
         if math.isfinite(tightener.bound.value):
-            tightener.round()
+            self._call(tightener, "in a round", tightener.round)
+
+    def _call(
+        self, tightener: Tightener, where: str, method: Callable[..., None], *given: Change
+    ) -> None:
+        """What a user's own tightener leaves is checked, so that the bound stays one."""
+        if not self._own_tightener:
+            return method(*given)
+        with TIGHTENERS.guarded(self._settings.tightener, where):
+            method(*given)
+            return check_parameters(tightener.bound)
+
+    def _tightener(self, bound: Bound) -> Tightener:
+        with TIGHTENERS.guarded(self._settings.tightener, "at its start"):
+            made: Tightener = TIGHTENERS.call(self._settings.tightener, bound)
+        self._call(made, "at its start", lambda: None)
+        return made
 
     def _add(self, bound: Bound) -> None:
         self.bounds[bound.side] = bound
-        self._tighteners[bound.side] = TIGHTENERS[self._settings.tightener](bound)
+        self._tighteners[bound.side] = self._tightener(bound)
         self._mask(bound)
 
     def _mask(self, bound: Bound) -> None:

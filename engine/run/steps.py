@@ -47,9 +47,12 @@ class Obstacle(StrEnum):
 
 
 class Candidate(NamedTuple):
+    """`numbers` are those that the strategy attached to its `Score`, each with its name."""
+
     move: Move
     score: float
     obstacle: Obstacle | None = None
+    numbers: tuple[tuple[str, float], ...] = ()
 
 
 class Weights(NamedTuple):

@@ -18,6 +18,7 @@ from engine.runfile.contents import AutoFindings
 from engine.runfile.graphs import MAX_SCOPE, CheckedGraph, Effort, require
 from engine.runfile.records import ModelRecord, RunRecord
 from engine.search.beam import BeamBounds
+from engine.strategies.strategy import MAX_NUMBER_NAME, MAX_NUMBERS
 from engine.structure.joingraph import JoinGraph
 
 TABLE_ENTRY = np.dtype("<f8")
@@ -203,4 +204,9 @@ def _check_candidate(candidate: Candidate, graph: JoinGraph) -> None:
         and (move.variable is None or move.variable in graph.position)
         and all(0 <= region < graph.next_id for region in move.regions),
         "a candidate is no move on the join graph",
+    )
+    require(
+        len(candidate.numbers) <= MAX_NUMBERS
+        and all(len(k) <= MAX_NUMBER_NAME and not math.isnan(v) for k, v in candidate.numbers),
+        "a candidate's own numbers are impossible",
     )

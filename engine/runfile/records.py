@@ -19,7 +19,7 @@ from engine.errors import InputError
 from engine.model.grid import Grid
 from engine.model.model import Scope
 from engine.run.settings import Settings
-from engine.run.steps import Kind, Step
+from engine.run.steps import Candidate, Kind, Step
 from engine.runfile.contents import AutoFindings, Runs
 
 
@@ -103,6 +103,8 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else str(value)
+    if isinstance(value, Candidate) and not value.numbers:
+        value = (value.move, value.score, value.obstacle)
     if isinstance(value, tuple | list):
         return [_plain(item) for item in value]
     if isinstance(value, np.generic | np.ndarray):

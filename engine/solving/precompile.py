@@ -13,15 +13,15 @@ from engine.run.settings import Settings
 from engine.search.beam import beam_bounds
 from engine.search.heuristic import Heuristic
 from engine.search.sampling import log_weights
-from engine.strategies.plugins import is_built_in
 from engine.structure.orders import min_fill
 
 
 def load_kernels(settings: Settings, zeros: bool = False) -> None:
     """Those that a run with `settings` needs, on a model with or without `zeros`."""
-    strategy = settings.strategy if is_built_in(settings.strategy) else Settings.strategy
+    settings.check_names()
+    usual = replace(settings, **{name: getattr(Settings, name) for name in settings.plugins})
     load_order_kernel()
-    _precompile(strategy, settings.tightener, settings.start, zeros)
+    _precompile(usual.strategy, usual.tightener, settings.start, zeros)
     if settings.beam_width:
         load_search_kernels()
 

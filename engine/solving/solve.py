@@ -19,6 +19,7 @@ from engine.solving.auto.stages import DEFAULT_TIME, Auto
 from engine.solving.incumbent import Incumbent
 from engine.solving.precompile import load_kernels, load_order_kernel
 from engine.solving.result import Progress, Result
+from engine.strategies.strategy import Strategy
 
 AUTO = "auto"
 # The rest of the time is for the step under way and for putting the result together.
@@ -43,7 +44,7 @@ def _listing_settings(function: _Function) -> _Function:
 @_listing_settings
 def solve(
     model: Model | PathLike,
-    strategy: str = AUTO,
+    strategy: str | Strategy | type[Strategy] = AUTO,
     *,
     on_progress: Callable[[Progress], None] | None = None,
     stop: threading.Event | None = None,
@@ -58,7 +59,8 @@ def solve(
         A model, or the path of its file.
     strategy
         `auto` makes many runs and keeps the best bounds. It has 10 s and no i-bound unless you say
-        otherwise. Any name in `STRATEGIES` makes one run.
+        otherwise. Any name in `STRATEGIES` makes one run, and so does a strategy of your own, such
+        as `Mine(alpha=2)` or `"mine,alpha=2"`.
     on_progress
         Called with the best bounds so far, after each step.
     stop
@@ -93,10 +95,11 @@ def solve(
     model, settings = as_model(model), _settings({**given, "strategy": strategy})
     settings.check_least(bookkeeping(settings.working_model(model)))
     load_order_kernel()
-    if strategy == AUTO:
+    if settings.strategy == AUTO:
         clock = Clock(_WORKING_SHARE * (settings.time or DEFAULT_TIME), stop)
         incumbent = Incumbent(model, settings.sides, clock, on_progress, settings.confidence)
-        Auto(model, dict(given), incumbent, clock).run()
+        named = {name: getattr(settings, name) for name in given}
+        Auto(model, named, incumbent, clock).run()
         return incumbent.result()
     clock = Clock(settings.time, stop)
     incumbent = Incumbent(model, settings.sides, clock, on_progress)
@@ -104,7 +107,7 @@ def solve(
     with clock.excused():
         load_kernels(settings, model.has_zeros)
     driver = Driver(model, settings, clock, order)
-    for _ in incumbent.follow(strategy, driver, keep_steps):
+    for _ in incumbent.follow(settings.strategy, driver, keep_steps):
         pass
     incumbent.take_beliefs(driver)
     return incumbent.result()
@@ -112,7 +115,10 @@ def solve(
 
 @_listing_settings
 def record(
-    model: Model | PathLike, *, strategy: str = Settings.strategy, **given: Unpack[SettingKeywords]
+    model: Model | PathLike,
+    *,
+    strategy: str | Strategy | type[Strategy] = Settings.strategy,
+    **given: Unpack[SettingKeywords],
 ) -> Trace:
     """Make one run of incremental weighted mini-bucket elimination, and keep every step.
 
@@ -121,7 +127,7 @@ def record(
     model
         A model, or the path of its file.
     strategy
-        A name in `STRATEGIES`.
+        A name in `STRATEGIES`, or a strategy of your own.
     **given
         The other fields of `Settings`.
 
@@ -150,4 +156,5 @@ def _settings(given: dict[str, Any]) -> Settings:
     if unknown := given.keys() - SETTINGS.keys():
         known = ", ".join(SETTINGS)
         raise InputError(f"There is no setting {min(unknown)!r}. Choose from: {known}.")
-    return Settings(**given)
+    (settings := Settings(**given)).check_names()
+    return settings

@@ -1,32 +1,41 @@
-"""Users' own strategies, from a class or from a Python file."""
+"""Users' own strategies, tighteners and orders, from a program or from a Python file."""
 
 import inspect
 import os
-import re
 import runpy
-import traceback
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from itertools import product
+from typing import Any, TypeVar
 
+from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.errors import InputError
+from engine.parameters import Parameterized, join, split, unbound
+from engine.registry import PLUGIN_MODULE, PluginRegistry, describe, name_of
 from engine.strategies.registry import STRATEGIES
-from engine.strategies.strategy import Strategy
+from engine.structure.orders import ORDERS
 
-_BUILT_IN = frozenset({*STRATEGIES, "auto"})
-_MODULE = "bucketscope_plugin"
+# By the setting that names an entry.
+PLUGINS: dict[str, PluginRegistry[Any]] = {
+    "strategy": STRATEGIES,
+    "tightener": TIGHTENERS,
+    "order": ORDERS,
+}
+_Plugin = TypeVar("_Plugin", bound=Callable[..., Any])
 
 
-def register(strategy: type[Strategy]) -> type[Strategy]:
-    """Offer a strategy of your own wherever a strategy is named. It works as a decorator.
+def register(plugin: _Plugin) -> _Plugin:
+    """Offer a strategy, tightener or order of your own wherever one is named. It is a decorator.
 
     Parameters
     ----------
-    strategy
-        A subclass of `Strategy`. The class `WidestFirst` gets the name `widest-first`.
+    plugin
+        A subclass of `Strategy` or of `Tightener`, or for an order a function of the model. The
+        class `WidestFirst` and the function `widest_first` get the name `widest-first`.
 
     Returns
     -------
-    type
-        The same class.
+    type or function
+        The same `plugin`.
 
     Examples
     --------
@@ -38,27 +47,64 @@ def register(strategy: type[Strategy]) -> type[Strategy]:
     >>> STRATEGIES.pop("last-variable") is LastVariable
     True
     """
-    if is_built_in(name := name_of(strategy)):
-        raise InputError(f"{name!r} is a built-in strategy. Rename the class {strategy.__name__}.")
-    STRATEGIES[name] = strategy
-    return strategy
+    registry_of(plugin).add(plugin)
+    return plugin
+
+
+def registry_of(plugin: object) -> PluginRegistry[Any]:
+    for registry in PLUGINS.values():
+        if registry.takes(plugin):
+            return registry
+    raise InputError(
+        "A plug-in is a subclass of Strategy or of Tightener, or a function that gives an order, "
+        f"not {plugin!r:.60}."
+    )
 
 
 def is_built_in(name: str) -> bool:
-    return name in _BUILT_IN
+    """Whether the strategy of this name comes with Bucketscope."""
+    return STRATEGIES.is_built_in(name)
 
 
-def name_of(strategy: type[Strategy]) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", strategy.__name__).strip("-").lower()
+def sweep(plugin: Any, **values: Iterable[Any]) -> list[str]:
+    """Name a strategy, tightener or order once for each combination of its parameters' values.
+
+    Parameters
+    ----------
+    plugin
+        Its name, its class, an instance or its function.
+    **values
+        The values of each parameter.
+
+    Returns
+    -------
+    list of str
+        Texts for the setting `strategy`, `tightener` or `order`.
+
+    Examples
+    --------
+    >>> from engine import sweep
+    >>> sweep("mine,greedy=true", alpha=[0.5, 2])
+    ['mine,alpha=0.5,greedy=true', 'mine,alpha=2,greedy=true']
+    """
+    if not isinstance(plugin, str):
+        entry = type(plugin) if isinstance(plugin, Parameterized) else unbound(plugin)[0]
+        plugin = registry_of(entry).text_of(plugin)
+    for key, each in values.items():
+        if isinstance(each, str) or not isinstance(each, Iterable):
+            raise InputError(f"A sweep takes a list of values for {key!r}, not {each!r:.60}.")
+    name, given = split(plugin)
+    combinations = product(*values.values())
+    return [join(name, given | dict(zip(values, each, strict=True))) for each in combinations]
 
 
 def load_plugin(path: str | os.PathLike[str]) -> list[str]:
-    """Run a Python file, and register each strategy that it defines.
+    """Run a Python file, and register the strategies, tighteners and orders that it defines.
 
     Parameters
     ----------
     path
-        The file. Its classes need no decorator.
+        The file. Its classes need no decorator. The function of an order needs `register`.
 
     Returns
     -------
@@ -73,26 +119,26 @@ def load_plugin(path: str | os.PathLike[str]) -> list[str]:
     ['any-pair']
     >>> del STRATEGIES["any-pair"]
     """
+    return [name for setting, name in plugins_in(path) if setting == "strategy"]
+
+
+def plugins_in(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
+    """As `load_plugin`, but it gives the setting and the name of all that the file defines."""
     try:
-        names = runpy.run_path(os.fspath(path), run_name=_MODULE)
+        names = runpy.run_path(os.fspath(path), run_name=PLUGIN_MODULE)
     except Exception as error:
         raise InputError(f"The plug-in {path} failed to load: {describe(error)}") from error
-    found = [
-        value
-        for value in names.values()
-        if inspect.isclass(value)
-        and issubclass(value, Strategy)
-        and value.__module__ == _MODULE
-        and not inspect.isabstract(value)
-    ]
+    found = [register(value) for value in names.values() if _is_plugin(value)]
     if not found:
-        raise InputError(f"The plug-in {path} defines no subclass of Strategy that has `moves`.")
-    return [name_of(register(strategy)) for strategy in found]
+        raise InputError(
+            f"The plug-in {path} defines no subclass of Strategy that has `moves`, "
+            "no tightener and no registered order."
+        )
+    return [(registry_of(plugin).noun, name_of(plugin)) for plugin in found]
 
 
-def describe(error: Exception) -> str:
-    """An exception in one line, with the innermost place in the user's own code."""
-    frames = traceback.walk_tb(error.__traceback__)
-    own = [(f, line) for f, line in frames if f.f_globals.get("__name__") in (_MODULE, "__main__")]
-    place = f" ({Path(own[-1][0].f_code.co_filename).name}, line {own[-1][1]})" if own else ""
-    return f"{type(error).__name__}: {error}{place}"
+def _is_plugin(value: Any) -> bool:
+    if getattr(value, "__module__", None) != PLUGIN_MODULE or inspect.isabstract(value):
+        return False
+    is_order = any(value is order for order in ORDERS.values())
+    return is_order or STRATEGIES.takes(value) or TIGHTENERS.takes(value)

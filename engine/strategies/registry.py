@@ -1,6 +1,6 @@
 """The strategies by name."""
 
-from engine.registry import Registry
+from engine.registry import PluginRegistry
 from engine.strategies import content, merge_score, mi, recover, scope
 from engine.strategies.clusters import ClusterPursuit
 from engine.strategies.lookahead import Lookahead
@@ -9,7 +9,7 @@ from engine.strategies.random import RandomVariable
 from engine.strategies.recombine import Recombine
 from engine.strategies.strategy import Strategy
 
-STRATEGIES: Registry[type[Strategy]] = Registry(
+STRATEGIES: PluginRegistry[type[Strategy]] = PluginRegistry(
     "strategy",
     {
         "mi": mi.MutualInformation,
@@ -32,4 +32,6 @@ STRATEGIES: Registry[type[Strategy]] = Registry(
         "lookahead": Lookahead,
         "manual": Manual,
     },
+    Strategy,
+    reserved=("auto",),
 )

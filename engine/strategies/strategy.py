@@ -1,17 +1,22 @@
 """What every strategy is: it offers moves and scores them. The driver applies the best one."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from engine.bounds.bound import Bound
 from engine.bounds.side import Side
 from engine.clock import Clock
 from engine.model.model import Model
+from engine.parameters import Parameterized
 from engine.structure import moves
 from engine.structure.joingraph import JoinGraph, Region
 from engine.structure.moves import Move
+
+# The most named numbers on a candidate, and the longest name.
+MAX_NUMBERS, MAX_NUMBER_NAME = 8, 40
 
 
 class Gain(NamedTuple):
@@ -23,6 +28,37 @@ class Gain(NamedTuple):
     @property
     def total(self) -> float:
         return (self.lower or 0.0) + (self.upper or 0.0)
+
+
+class Score(float):
+    """A score with named numbers of your own, which the candidates show as columns.
+
+    Parameters
+    ----------
+    value
+        The score.
+    **numbers
+        Up to 8. A NaN is left out.
+
+    Examples
+    --------
+    >>> from engine import Score
+    >>> score = Score(0.75 - 0.25, benefit=0.75, cost=0.25)
+    >>> score, score.numbers
+    (0.5, (('benefit', 0.75), ('cost', 0.25)))
+    """
+
+    numbers: tuple[tuple[str, float], ...]
+
+    def __new__(cls, value: float, /, **numbers: float) -> Self:
+        if len(numbers) > MAX_NUMBERS or any(len(name) > MAX_NUMBER_NAME for name in numbers):
+            raise ValueError(
+                f"a score has at most {MAX_NUMBERS} named numbers, "
+                f"with names of at most {MAX_NUMBER_NAME} characters"
+            )
+        score = super().__new__(cls, value)
+        score.numbers = tuple((k, float(v)) for k, v in numbers.items() if not math.isnan(v))
+        return score
 
 
 @dataclass(frozen=True)
@@ -61,10 +97,11 @@ class Context:
         return [self.graph.regions[r] for r in move.regions]
 
 
-class Strategy(ABC):
+class Strategy(Parameterized, ABC):
     """The highest score wins. Among those within `resolution` of it, the move offered first does.
 
-    A subclass gives `moves`, and either `score` or, to work on many moves at once, `scores`.
+    A subclass gives `moves`, and either `score` or, to work on many moves at once, `scores`. A
+    class attribute with a type and a value, such as `alpha: float = 1.0`, is a parameter.
     """
 
     summary: ClassVar[str] = ""
@@ -82,7 +119,7 @@ class Strategy(ABC):
     # Whether the moves go on to a junction tree when the i-bound reaches the width.
     exact_at_full_width: ClassVar[bool] = True
 
-    def prepare(self, context: Context) -> None:  # noqa: B027
+    def prepare(self, context: Context) -> None:
         """Called once before the first step. The place to refuse a model."""
 
     def go_on(self) -> bool:

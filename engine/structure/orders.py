@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.model.grid import distances, neighbours
 from engine.model.model import Model
 from engine.model.names import is_index
-from engine.registry import Registry
+from engine.registry import PluginRegistry
 from engine.structure.greedy import Greedy
 
 # `cheapest` breaks ties at random until it has eliminated this many variables in all.
@@ -65,7 +65,9 @@ class Order:
 
 @collector_paused()
 def make_order(
-    model: Model, choice: str | Iterable[int | str] | Order = "cheapest", ibound: int | None = None
+    model: Model,
+    choice: str | Iterable[int | str] | Order | Callable[..., Iterable[int | str]] = "cheapest",
+    ibound: int | None = None,
 ) -> Order:
     """Find an elimination order, or check your own, and measure what it costs.
 
@@ -75,7 +77,8 @@ def make_order(
         The model whose free variables are ordered.
     choice
         A name in `ORDERS`, or the variables by number or name, with or without the observed ones.
-        An `Order` gives only its name and variables, since it may be another model's.
+        An `Order` gives only its name and variables, since it may be another model's. A
+        function of your own gets the model, and gives the variables.
     ibound
         The i-bound that `cheapest` chooses for. With None it chooses for exact elimination.
 
@@ -90,9 +93,19 @@ def make_order(
     >>> make_order(generate_grid(GridSpec(rows=4, columns=9)), "row-by-row").width
     9
     """
-    if isinstance(choice, str):
-        variables = cheapest(model, ibound) if choice == "cheapest" else ORDERS[choice](model)
-        return _measure(model, choice, variables)
+    if not (isinstance(choice, str) or callable(choice)):
+        _check_sums_first(model, variables := _free_variables(model, choice))
+        return _measure(model, choice.name if isinstance(choice, Order) else "own", variables)
+    ORDERS.arguments(name := ORDERS.text_of(choice))
+    with ORDERS.guarded(name, "on this model"):
+        variables = cheapest(model, ibound) if name == "cheapest" else ORDERS.call(name, model)
+        if not ORDERS.is_built_in(name):
+            variables = _free_variables(model, variables)
+    return _measure(model, name, variables)
+
+
+def _free_variables(model: Model, choice: Iterable[int | str] | Order) -> list[int]:
+    """Those of a user's order, which must list each of them once."""
     listed = own_order(model, choice)
     for v, times in Counter(listed).items():
         if v not in range(len(model.domains)):
@@ -105,9 +118,7 @@ def make_order(
     free = set(model.free)
     if missing := free - set(listed):
         raise InputError(f"The order lacks {len(missing)} variable(s), such as {min(missing)}.")
-    variables = [v for v in listed if v in free]
-    _check_sums_first(model, variables)
-    return _measure(model, choice.name if isinstance(choice, Order) else "own", variables)
+    return [v for v in listed if v in free]
 
 
 def _check_sums_first(model: Model, variables: Sequence[int]) -> None:
@@ -273,7 +284,7 @@ class OrderSearch:
         return self.best
 
 
-ORDERS: Registry[Callable[[Model], list[int]]] = Registry(
+ORDERS: PluginRegistry[Callable[..., Iterable[int | str]]] = PluginRegistry(
     "order",
     {
         "cheapest": cheapest,
@@ -283,4 +294,5 @@ ORDERS: Registry[Callable[[Model], list[int]]] = Registry(
         "row-by-row": row_by_row,
         "centre-first": centre_first,
     },
+    skipped=1,
 )

@@ -13,7 +13,8 @@ import numpy as np
 from engine.errors import InputError
 from engine.formats.disk import PathLike
 from engine.formats.files import with_evidence_names
-from engine.strategies.plugins import is_built_in, load_plugin
+from engine.registry import name_in
+from engine.strategies.plugins import plugins_in
 from engine.studies.rows import Comparison, Outcome
 from engine.studies.task import Task
 from engine.studies.version import ENGINE_VERSION
@@ -29,7 +30,7 @@ class Cache:
     def __init__(self, folder: PathLike) -> None:
         self._path = Path(folder, f"{ENGINE_VERSION}.sqlite")
         self._keys: dict[Task, str | None] = {}
-        self._defined: dict[Path, list[str]] = {}
+        self._defined: dict[Path, list[tuple[str, str]]] = {}
         with self._guarded():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(
@@ -68,12 +69,11 @@ class Cache:
         """A hash of all that decides the outcome, or None if some of that cannot be read."""
         for path in task.plugins:
             if path not in self._defined:
-                self._defined[path] = load_plugin(path)
+                self._defined[path] = plugins_in(path)
         own = {name for path in task.plugins for name in self._defined[path]}
-        strategies = {task.first.strategy, task.second.strategy} - own
-        if not all(map(is_built_in, strategies)) or not task.design.__module__.startswith(
-            "engine."
-        ):
+        used = (*task.first.plugins.items(), *task.second.plugins.items())
+        elsewhere = {(setting, name_in(text)) for setting, text in used} - own
+        if elsewhere or not task.design.__module__.startswith("engine."):
             return None
         try:
             files = with_evidence_names(task.model) if isinstance(task.model, Path) else []

@@ -161,6 +161,7 @@ class Study:
             load_plugin(path)
         for settings in (self.first, self.second):
             STRATEGIES[settings.strategy]
+            settings.check_names()
         cases, tasks = self.cases(), []
         for index in range(self.models):
             labels, case = cases[index % len(cases)]

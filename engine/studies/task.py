@@ -8,8 +8,9 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.formats.files import read_model
 from engine.model.generators import generate_grid
+from engine.registry import describe
 from engine.run.settings import Settings
-from engine.strategies.plugins import describe, load_plugin
+from engine.strategies.plugins import load_plugin
 from engine.studies.bench import Bench
 from engine.studies.designs import Design
 from engine.studies.rows import Comparison, Labels, Outcome, Row, Subject

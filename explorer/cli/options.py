@@ -83,7 +83,7 @@ def add_plugins(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=Path,
         metavar="FILE.py",
-        help="offer the strategies that a Python file defines; may be repeated",
+        help="offer a Python file's strategies, tighteners and orders; may be repeated",
     )
 
 

@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from engine.formats.disk import write_atomic
 from engine.formats.files import with_evidence_names
 from engine.model.generators import GridSpec
 from engine.run.settings import Settings
+from engine.strategies.plugins import load_plugin
 from engine.studies.build import PAIR, PAIR_MODELS, named_study, paired_study
 from engine.studies.catalogue import FACTOR_KINDS, STUDIES
 from engine.studies.cluster import Cluster
@@ -25,6 +26,7 @@ from engine.studies.summary import Summary
 from explorer.cli import options, output
 from explorer.cli.output import check_targets, write_each
 from explorer.cli.study_text import summary_lines
+from explorer.settings_text import assignments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,10 +74,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    with redirect_stdout(sys.stderr):
+        for path in arguments.plugin:
+            load_plugin(path)
     study = _study(arguments)
     if arguments.csv is not None:
         models = (path for file in study.files for path in with_evidence_names(file))
-        given = _assignments([*arguments.set, *arguments.first, *arguments.second], "")
+        given = assignments([*arguments.set, *arguments.first, *arguments.second], "")
         orders = (options.order_file(text) for name, text in given if name == "order")
         check_targets([arguments.csv], [*study.plugins, *models, *filter(None, orders)])
     remote = arguments.scheduler is not None
@@ -134,10 +139,4 @@ def _study(arguments: argparse.Namespace) -> Study:
 
 def parse_fields(owner: type, texts: Iterable[str], bare: str) -> dict[str, Any]:
     """The fields of `owner` in `NAME=VALUE,...` texts. A word without `=` sets the field `bare`."""
-    return {name: options.read_field(owner, name, text) for name, text in _assignments(texts, bare)}
-
-
-def _assignments(texts: Iterable[str], bare: str) -> Iterator[tuple[str, str]]:
-    for item in filter(str.strip, ",".join(texts).split(",")):
-        name, text = map(str.strip, item.split("=", 1) if "=" in item else (bare, item))
-        yield name.replace("-", "_"), text
+    return {name: options.read_field(owner, name, text) for name, text in assignments(texts, bare)}

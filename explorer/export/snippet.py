@@ -14,7 +14,6 @@ from engine.run.settings import Settings
 from engine.run.steps import Kind, Phase
 from engine.run.trace import Trace
 from engine.runfile.contents import Runs
-from engine.strategies.plugins import is_built_in
 
 MAX_ENTRIES = 1_000_000
 
@@ -29,7 +28,7 @@ from engine import Factor, Model, Move, Settings, Trace, load_plugin, run_steps
 from engine.model.grid import Grid
 '''
 _PLUGINS = """
-# A strategy below is not built in. Name the file that defines it on the command line.
+# A strategy or tightener below is not built in. Name its file on the command line.
 for path in sys.argv[1:]:
     load_plugin(path)"""
 _TAIL = """
@@ -79,7 +78,7 @@ def python_snippet(runs: Runs | Trace) -> str:
             f"{entries:,}. Save a run file, and open it in Python with engine.load_runs."
         )
     lines = [*_model(runs.model), "traces = {}"]
-    if not all(is_built_in(trace.settings.strategy) for trace in runs.traces.values()):
+    if any(trace.settings.plugins.keys() - {"order"} for trace in runs.traces.values()):
         lines.append(_PLUGINS)
     for name, trace in runs.traces.items():
         lines += _run(name, trace)

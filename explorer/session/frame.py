@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from engine.bounds.tighteners.registry import TIGHTENERS
+from engine.bounds.tighteners.tightener import Tightener
 from engine.insight.inspector import Reading
 from engine.insight.reviews import Review
 from engine.run.steps import Candidate, Kind, Phase, Step
@@ -86,7 +87,7 @@ class Frame:
     @property
     def tightens(self) -> bool:
         """Whether the run's tightener has rounds at all."""
-        return TIGHTENERS[self.run.settings.tightener].iterates
+        return bool(TIGHTENERS.get(self.run.settings.tightener, Tightener).iterates)
 
     @cached_property
     def graph(self) -> JoinGraph:

@@ -18,8 +18,7 @@ from engine.model.edits import Edit, Verb
 from engine.model.generators import GridSpec
 from engine.model.model import Model
 from engine.run.settings import Settings
-from engine.solving.solve import AUTO
-from engine.strategies.registry import STRATEGIES
+from engine.strategies.plugins import PLUGINS
 from explorer.session.examples import Example
 from explorer.session.request import LECTURE, Request
 from explorer.session.sources import Origin, Source, Subject, edited, from_grid, grid_title
@@ -216,8 +215,8 @@ def _read_record(record: _Record, left: Query, prefix: str, problems: list[str])
             continue
         try:
             value = parse_field(type(record), name, text)
-            if name == "strategy" and value != AUTO:
-                STRATEGIES[value]
+            if name in PLUGINS and isinstance(value, str):
+                PLUGINS[name].arguments(value)
             record = replace(record, **{name: value})
         except InputError as error:
             problems.append(_problem(prefix + name, text, str(error)))

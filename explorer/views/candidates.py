@@ -25,6 +25,7 @@ from explorer.render.html import classes, join, selects, tag
 from explorer.render.scene import Size
 from explorer.session.frame import Frame, Offer, UserSelection
 from explorer.views.controls import button, does
+from explorer.views.own_numbers import number_cells, number_heads
 from explorer.views.view import View, changes_structure
 
 
@@ -34,7 +35,7 @@ def candidates_card(frame: Frame) -> CardText:
     title, measured = "Your move" if frame.advised else "Candidates", frame.view_options is not None
     if not frame.offer.candidates:
         return CardText(title, keys, body=[_why_none(frame)])
-    write, head = (_measured_row, _head(frame)) if measured else (_row, [])
+    write, head = (_measured_row, _head(frame)) if measured else (_row, _plain_head(frame))
     rows = [write(frame, rank, share) for rank, share in enumerate(shares(frame.offer))]
     table = Table(head, [rows], classes(candidates=True, measured=measured))
     return CardText(title, keys, body=[table], footnote=_footnote(frame))
@@ -86,7 +87,14 @@ def _footnote(frame: Frame) -> str:
 def _row(frame: Frame, rank: int, share: float) -> TableRow:
     candidate = frame.offer.candidates[rank]
     score, verdict = Cell(_score(candidate), "score"), Cell(_verdict(frame, candidate), "verdict")
-    return _named_row(frame, candidate, [Cell(bar=share), score, verdict])
+    own = number_cells(frame.offer.candidates, candidate)
+    return _named_row(frame, candidate, [Cell(bar=share), score, *own, verdict])
+
+
+def _plain_head(frame: Frame) -> list[Cell]:
+    """Only a strategy's own numbers need telling apart from the score."""
+    own = number_heads(frame.offer.candidates)
+    return [Cell(), Cell(), Cell("score", "score"), *own, Cell()] if own else []
 
 
 def _head(frame: Frame) -> list[Cell]:
@@ -96,7 +104,15 @@ def _head(frame: Frame) -> list[Cell]:
     true_mi = [Cell("true MI", "", {"title": truth})] * _has_truth(frame)
     gains = (Cell(f"{side} gain", side, {"title": tip}) for side in frame.run.settings.sides)
     final = Cell(final_name(frame), "", {"title": "Where the whole run ends after this move"})
-    return [Cell(), Cell("score"), *true_mi, *gains, final, Cell()]
+    return [
+        Cell(),
+        Cell("score"),
+        *number_heads(frame.offer.candidates),
+        *true_mi,
+        *gains,
+        final,
+        Cell(),
+    ]
 
 
 def _has_truth(frame: Frame) -> bool:
@@ -117,7 +133,8 @@ def _measured_row(frame: Frame, rank: int, share: float) -> TableRow:
     measures = [*_measures(frame, rank)] if fits(candidate) else []
     # A move that does not fit has no gain, and its reason needs the room.
     span = 1 if measures else 2 + len(frame.run.settings.sides) + _has_truth(frame)
-    cells = (score, *measures, Cell(verdict, "verdict", {"colspan": span}))
+    own = number_cells(offer.candidates, candidate)
+    cells = (score, *own, *measures, Cell(verdict, "verdict", {"colspan": span}))
     return _named_row(frame, candidate, cells)
 
 

@@ -6,9 +6,9 @@ from engine.bounds.tighteners.gdd import Decomposition
 from engine.bounds.tighteners.gdd_2016 import Decomposition2016
 from engine.bounds.tighteners.gradient import Gradient
 from engine.bounds.tighteners.tightener import Tightener
-from engine.registry import Registry
+from engine.registry import PluginRegistry
 
-TIGHTENERS: Registry[type[Tightener]] = Registry(
+TIGHTENERS: PluginRegistry[type[Tightener]] = PluginRegistry(
     "tightener",
     {
         "gradient": Gradient,
@@ -17,4 +17,6 @@ TIGHTENERS: Registry[type[Tightener]] = Registry(
         "gdd-2016": Decomposition2016,
         "classic": Classic,
     },
+    Tightener,
+    skipped=1,
 )

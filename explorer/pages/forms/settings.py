@@ -4,10 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from engine import STRATEGIES, Settings
+from engine.registry import name_in
 from engine.run.settings import SETTINGS
 from engine.sizes import format_size, parse_size
 from engine.solving.solve import AUTO
+from engine.strategies.plugins import PLUGINS
 from explorer.pages.forms import fields
+from explorer.pages.forms.parameters import ParameterControls
 from explorer.session.compute import AUTO_SETTINGS
 from explorer.session.request import LECTURE, Request
 from explorer.session.sources import Source
@@ -39,13 +42,15 @@ class SettingsForm:
     def __init__(self, with_auto: bool = False) -> None:
         self._controls = {n: _control(n, with_auto) for n in SETTINGS if SETTINGS[n].metavar}
         self._order = self._controls["order"]
+        self._parameters = {n: ParameterControls(PLUGINS[n], self._controls[n]) for n in PLUGINS}
         self._own = fields.line("Own order", "Names or numbers, first eliminated first")
         others = ((name,) for name in self._controls if not any(name in row for row in _ROWS))
         self._hints = {row: fields.hint("") for row in (*_ROWS, *others)}
         self.layout = fields.stack()
         for row, hint in self._hints.items():
             controls = fields.beside(*(self._controls[name] for name in row))
-            self.layout.extend([controls, *[self._own] * ("order" in row), hint])
+            parameters = (self._parameters[name].layout for name in row if name in PLUGINS)
+            self.layout.extend([controls, *parameters, *[self._own] * ("order" in row), hint])
         for name in filter(choice_texts, self._controls):
             self._controls[name].param.watch(self._explain, "value")
         self._explain()
@@ -61,9 +66,11 @@ class SettingsForm:
 
     def fill(self, request: Request) -> None:
         settings = request.settings
-        if settings.strategy not in self._controls["strategy"].options:
+        for name in PLUGINS:
             # A recorded run may name a plug-in that is not loaded.
-            settings = replace(settings, strategy=LECTURE.strategy)
+            text = getattr(settings, name)
+            if isinstance(text, str) and name_in(text) not in self._controls[name].options:
+                settings = replace(settings, **{name: getattr(LECTURE, name)})
         if settings.strategy == "manual":
             # Its schedule is nobody's choice, and must not pass to the next strategy.
             settings = replace(settings, schedule=self._controls["schedule"].value)
@@ -72,11 +79,15 @@ class SettingsForm:
             own = " ".join(map(str, settings.order))
         values = vars(settings) | ({} if own is None else {"order": _OWN})
         for name, control in self._controls.items():
-            control.value = _text(name, values[name])
+            if name in PLUGINS:
+                self._parameters[name].fill(values[name])
+            else:
+                control.value = _text(name, values[name])
         self._own.value = own or ""
 
     def request(self, source: Source) -> Request:
         given = {name: _value(name, control.value) for name, control in self._controls.items()}
+        given |= {name: controls.text for name, controls in self._parameters.items()}
         if self.own_order is not None:
             del given["order"]
         if given["strategy"] == "manual":

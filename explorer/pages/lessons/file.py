@@ -140,6 +140,7 @@ def _request(folder: Traversable, source: Source, entry: Any) -> Request:
     check_table(entry, {}, {"settings": dict, "own_order": str, "model": dict})
     settings = read_record(LECTURE, entry.get("settings", {}))
     STRATEGIES[settings.strategy]
+    settings.check_names()
     if "model" in entry:
         source = _source(folder, entry["model"])
     return Request(source, settings, entry.get("own_order"))

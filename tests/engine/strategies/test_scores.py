@@ -30,7 +30,7 @@ def pairs(strategy, side=Side.UPPER):
     """Per candidate: its score, then ψ, w and b of its two regions, spread over their union."""
     for step, state in choices(strategy):
         bound = state.bounds[side]
-        for move, score, _ in step.candidates:
+        for move, score, *_ in step.candidates:
             regions = [state.graph.regions[r] for r in move.regions]
             inputs = [bound.spread(bound.inputs(r), r.scope, move.scopes[0]) for r in regions]
             beliefs = [bound.spread(bound.belief(r), r.scope, move.scopes[0]) for r in regions]
@@ -46,7 +46,7 @@ def delta(inputs, weights):
 @pytest.mark.slow
 def test_exact_mi_is_the_models():
     for step, _ in choices("mi-exact"):
-        for move, score, _ in step.candidates:
+        for move, score, *_ in step.candidates:
             assert score == pytest.approx(information(marginal(MODEL, move.bucket, move.variable)))
 
 
@@ -54,7 +54,7 @@ def test_exact_mi_is_the_models():
 def test_estimated_mi_comes_from_a_region_on_the_chosen_side(side):
     for step, state in choices("mi", beliefs=side):
         assert step.beliefs is side
-        for move, score, _ in step.candidates:
+        for move, score, *_ in step.candidates:
             joints = [
                 np.einsum(state.bounds[side].belief(r), r.scope, (move.bucket, move.variable))
                 for r in state.graph.bucket(move.bucket)

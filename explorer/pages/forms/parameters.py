@@ -1,0 +1,54 @@
+"""Controls for the parameters of the strategy, tightener or order that a menu has chosen."""
+
+from typing import Any
+
+from engine.parameters import REQUIRED, Parameter, join, split, value_text
+from engine.registry import PluginRegistry
+from explorer.pages.forms import fields
+
+_IN_A_ROW = 2
+
+
+class ParameterControls:
+    """They follow `menu`, whose options are the names in `registry`, and perhaps others."""
+
+    def __init__(self, registry: PluginRegistry[Any], menu: Any) -> None:
+        self._registry, self._menu = registry, menu
+        self._controls: dict[Parameter, Any] = {}
+        self.layout = fields.stack()
+        menu.param.watch(lambda _: self._build({}), "value")
+
+    @property
+    def text(self) -> str:
+        """The menu's choice, with the parameters that are not at their defaults."""
+        given = {}
+        for parameter, control in self._controls.items():
+            typed = control.value.strip()
+            if typed and (value := parameter.read(typed)) != parameter.default:
+                given[parameter.name] = value
+        return join(self._menu.value, given)
+
+    def fill(self, text: str) -> None:
+        self._menu.value, given = split(text)
+        self._build(given)
+
+    def _build(self, given: dict[str, str]) -> None:
+        name = self._menu.value
+        parameters = self._registry.parameters(name).values() if name in self._registry else ()
+        self._controls = {each: _control(each, given.get(each.name)) for each in parameters}
+        controls = list(self._controls.values())
+        starts = range(0, len(controls), _IN_A_ROW)
+        self.layout[:] = [fields.beside(*controls[at : at + _IN_A_ROW]) for at in starts]
+
+
+def _control(parameter: Parameter, given: str | None) -> Any:
+    default = parameter.default
+    usual = "" if default is REQUIRED else default if type(default) is str else value_text(default)
+    choices = parameter.choices or (True, False) * (parameter.kinds == (bool,))
+    if options := [value_text(choice) for choice in choices]:
+        control = fields.menu(parameter.name, options)
+        control.value = next(text for text in (given, usual, options[0]) if text in options)
+    else:
+        control = fields.line(parameter.name, placeholder=usual)
+        control.value = usual if given is None else given
+    return control
