@@ -22,9 +22,9 @@ _SMALLEST, _LARGEST = sys.float_info.min, sys.float_info.max
 # Beyond this, exp(log entry) is no longer a normal float.
 _MAX_PLAIN_LOG = 708.0
 # Outside of this range every log is that of some float.
-_NEAR_ONE_FROM, _NEAR_ONE_TO = 0.125, 8.0
+NEAR_ONE_FROM, NEAR_ONE_TO = 0.125, 8.0
 # Near 1, no float's shortest form is this long, and no entry that we write is longer than that.
-_LONG, _LONGEST = 21, 400
+LONG, _LONGEST = 21, 400
 _CORRECTIONS = 20
 _DIGITS = Context(prec=_LONGEST)
 
@@ -38,6 +38,11 @@ def read_entries(tokens: Tokens, words: Iterable[str], what: str, logs: bool = F
         tokens.refuse(f"{what} holds {word[:30]!r}, {cause}")
 
 
+def log_entry(word: str, logs: bool) -> float:
+    """The log of one entry. Its refusal names no file."""
+    return _log_as_written(word) if logs else _log_of(word)
+
+
 def format_entry(log: float) -> str | None:
     """The text of the entry exp(`log`), which reads back as exactly `log`, or None if none does."""
     if log == -math.inf:
@@ -46,7 +51,7 @@ def format_entry(log: float) -> str | None:
         return None
     if (found := math.log(value := math.exp(log))) == log:
         return repr(value)
-    decimals = _LONG - 2 + max(0, -math.floor(math.log10(abs(log))))
+    decimals = LONG - 2 + max(0, -math.floor(math.log10(abs(log))))
     entry = Decimal(value)
     for attempt in range(_CORRECTIONS):
         # Whole corrections could jump to and fro over `log`, so later ones are smaller.
@@ -78,7 +83,7 @@ def _log_as_written(word: str) -> float:
 
 def _log_of(word: str) -> float:
     if _SMALLEST <= (value := _number(word)) <= _LARGEST:
-        if len(word) < _LONG or not _NEAR_ONE_FROM < value < _NEAR_ONE_TO:
+        if len(word) < LONG or not NEAR_ONE_FROM < value < NEAR_ONE_TO:
             return math.log(value)
         return math.log(value) + _excess(word, value)
     return _extreme_log(word) if word.strip("0.") else -math.inf

@@ -244,7 +244,7 @@ def _observes(file: File) -> bool:
 
 def zero_notes(model: Model, source: str) -> list[str]:
     """Name the first table that makes Z zero all by itself."""
-    for index, factor in enumerate(model.conditioned):
+    for index, factor in enumerate(model.conditioned if model.has_zeros else ()):
         if factor.table.item(0) == -math.inf and factor.table.max() == -math.inf:
             whole = model.factors[index]
             over = ", ".join(model.names[v] for v in whole.scope) or "no variable"

@@ -1,10 +1,21 @@
 """The parts that UAI and Ergo files share: domain sizes, scopes, then one table per scope."""
 
 from itertools import islice
+from typing import NamedTuple
 
 from engine.formats.entries import read_entries
 from engine.formats.tokens import Tokens
 from engine.model.model import Factor, Scope
+
+
+class Contents(NamedTuple):
+    """What follows a UAI file's header. `scopes` and `end` are positions in its text."""
+
+    domains: tuple[int, ...]
+    factors: tuple[Factor, ...]
+    children: list[int | None]
+    scopes: slice
+    end: int
 
 
 class TableReader:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from engine.errors import InputError
+from engine.formats.bulk import read_in_bulk
 from engine.formats.dialects import Written, meant_factors
 from engine.formats.entries import format_entry
 from engine.formats.networks import network_notes
-from engine.formats.tables import TableReader, ignored
+from engine.formats.tables import Contents, TableReader, ignored
 from engine.formats.tokens import Tokens
 from engine.model.grid import Grid, find_grid
 from engine.model.model import Model
@@ -30,19 +31,26 @@ def parse_uai(
             f"a UAI model starts with MARKOV or BAYES, not {header[:30]!r}. "
             "The names of BIF and Ergo files must end in .bif and .erg"
         )
-    bayes, reader = header.upper() == "BAYES", TableReader(tokens)
-    domains, children = reader.domains, reader.children
+    bayes = header.upper() == "BAYES"
+    found = read_in_bulk(text, tokens.end, logs) or _read_words(tokens, logs)
+    domains, children, rest = found.domains, found.children, text[found.end :]
+    written = Written(text, source, bayes, domains, found.factors, children, found.scopes)
+    factors, notes = meant_factors(written, dialect)
+    model = Model(domains, factors, known_grid=_stated_grid(rest, len(domains)))
+    notes += ignored(source, sum(1 for _ in Tokens(rest, source)))
+    return model, notes + (network_notes(model, children, source) if bayes else [])
+
+
+def _read_words(tokens: Tokens, logs: bool) -> Contents:
+    reader = TableReader(tokens)
     count = tokens.whole("the number of factors")
     tokens.limit(count, "factors", "the header")
     start = tokens.end
     for _ in range(count):
         reader.read_scope()
     scopes = slice(start, tokens.end)
-    written = Written(text, source, bayes, domains, reader.read_factors(logs), children, scopes)
-    factors, notes = meant_factors(written, dialect)
-    model = Model(domains, factors, known_grid=_stated_grid(text[tokens.end :], len(domains)))
-    notes += ignored(source, sum(1 for _ in tokens))
-    return model, notes + (network_notes(model, children, source) if bayes else [])
+    factors = reader.read_factors(logs)
+    return Contents(reader.domains, factors, reader.children, scopes, tokens.end)
 
 
 def format_uai(model: Model, logs: bool = False) -> str:

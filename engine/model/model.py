@@ -2,12 +2,15 @@
 
 import math
 import operator
-from collections.abc import Hashable, Iterable, Mapping
+from collections import deque
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from engine.errors import InputError, LimitError
@@ -60,6 +63,43 @@ class Factor:
         object.__setattr__(self, "table", table)
 
 
+class PackedFactors(tuple[Factor, ...]):
+    """Factors that a reader has checked against `domains`, so that a `Model` need not do it again.
+
+    Their tables are views of one array, which makes many small ones far quicker to build.
+    """
+
+    domains: tuple[int, ...]
+    log_range: float
+    any_zero: bool
+
+    @classmethod
+    def of(
+        cls,
+        domains: tuple[int, ...],
+        scopes: Iterable[Scope],
+        shapes: Iterable[tuple[int, ...]],
+        starts: Sequence[int],
+        entries: Floats,
+    ) -> "PackedFactors":
+        """Table k lies in `entries` from `starts[k]` on. The array is locked, and not copied."""
+
+        @cache
+        def tables_of(shape: tuple[int, ...]) -> Floats:
+            """The table of this shape that starts at each entry."""
+            return sliding_window_view(entries, math.prod(shape)).reshape(-1, *shape)
+
+        entries.setflags(write=False)
+        tables = map(operator.getitem, map(tables_of, shapes), zip(starts, repeat(...)))
+        packed = cls(map(object.__new__, repeat(Factor, len(starts))))
+        for slot, values in (("scope", scopes), ("table", tables)):
+            deque(map(vars(Factor)[slot].__set__, packed, values), maxlen=0)
+        low, high = _extremes(entries)
+        packed.domains, packed.log_range = domains, float(high - low)
+        packed.any_zero = bool(entries.min(initial=0) == -np.inf)
+        return packed
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A discrete graphical model and its evidence. It cannot be changed.
@@ -104,11 +144,13 @@ class Model:
     def __post_init__(self) -> None:
         names = tuple(self.names) or tuple(f"x{v}" for v in range(len(self.domains)))
         object.__setattr__(self, "domains", tuple(map(int, self.domains)))
-        object.__setattr__(self, "factors", tuple(self.factors))
+        packed = isinstance(self.factors, PackedFactors) and self.factors.domains == self.domains
+        object.__setattr__(self, "factors", self.factors if packed else tuple(self.factors))
         object.__setattr__(self, "names", names)
         object.__setattr__(self, "state_names", tuple(map(tuple, self.state_names)))
         self._check_variables()
-        self._check_scopes()
+        if not packed:
+            self._check_scopes()
         self._check_entries()
         evidence = dict(self.stored_observation(*pair) for pair in _pairs(self.evidence))
         object.__setattr__(self, "evidence", evidence)
@@ -185,7 +227,7 @@ class Model:
     def conditioned(self) -> tuple[Factor, ...]:
         """The factors, one for one, restricted to the evidence and to the free variables."""
         fixed = {v: 0 for v, states in enumerate(self.domains) if states == 1} | {**self.evidence}
-        return tuple(_restrict(factor, fixed) for factor in self.factors)
+        return tuple(_restrict(f, fixed) for f in self.factors) if fixed else self.factors
 
     @cached_property
     def constant(self) -> float:
@@ -195,11 +237,15 @@ class Model:
     @cached_property
     def has_zeros(self) -> bool:
         """Whether a conditioned factor rules out some assignment."""
+        if isinstance(self.factors, PackedFactors) and not self.factors.any_zero:
+            return False
         return any(factor.table.min() == -np.inf for factor in self.conditioned)
 
     @cached_property
     def log_range(self) -> float:
         """The length of the shortest interval that holds 0 and every finite log in the tables."""
+        if isinstance(self.factors, PackedFactors):
+            return self.factors.log_range
         lowest = highest = 0.0
         # Small tables are taken many at a time, because a numpy call costs more than they do.
         for start in range(0, len(self.factors), _BATCH):
