@@ -5,12 +5,14 @@ from engine.bounds.side import Side
 from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.bounds.tighteners.tightener import Tightener
 from engine.errors import InputError, LimitError
-from engine.formats.competition import format_mar, format_pr
+from engine.formats.competition import format_map, format_mar, format_pr
 from engine.formats.disk import write_atomic
 from engine.formats.files import ModelFileWarning, read_model, write_model
+from engine.formats.query import read_query
 from engine.model.build import from_arrays, from_networkx
 from engine.model.generators import GridSpec, generate_grid
 from engine.model.model import Factor, Model
+from engine.model.tasks import TASKS, named_assignment
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
 from engine.run.steps import Kind, Step
@@ -19,6 +21,7 @@ from engine.runfile.contents import Runs
 from engine.runfile.files import load_runs, runs_from_bytes, runs_to_bytes, save_runs
 from engine.runfile.results import runs_of
 from engine.solving.result import Result
+from engine.solving.samples import Samples, sample
 from engine.solving.solve import record, solve
 from engine.strategies.plugins import load_plugin, register, sweep
 from engine.strategies.registry import STRATEGIES
@@ -38,6 +41,7 @@ __all__ = [
     "ORDERS",
     "STRATEGIES",
     "STUDIES",
+    "TASKS",
     "TIGHTENERS",
     "Adding",
     "Cluster",
@@ -56,6 +60,7 @@ __all__ = [
     "Processes",
     "Result",
     "Runs",
+    "Samples",
     "Score",
     "Settings",
     "Side",
@@ -66,6 +71,7 @@ __all__ = [
     "Tightener",
     "Trace",
     "exact",
+    "format_map",
     "format_mar",
     "format_pr",
     "from_arrays",
@@ -74,9 +80,11 @@ __all__ = [
     "load_plugin",
     "load_runs",
     "make_order",
+    "named_assignment",
     "named_study",
     "paired_study",
     "read_model",
+    "read_query",
     "record",
     "register",
     "run_steps",
@@ -84,6 +92,7 @@ __all__ = [
     "runs_from_bytes",
     "runs_of",
     "runs_to_bytes",
+    "sample",
     "save_runs",
     "solve",
     "stream_study",

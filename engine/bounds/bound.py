@@ -8,6 +8,9 @@ Region r has a log table θ_r and a weight w_r, and eliminates its bucket's vari
 The bound is the sum of the root messages and the model's constant. A bucket's shifts cancel and
 its weights sum to 1. If all weights are positive, the bound is at least ln Z (Hölder); if each
 bucket has exactly one positive weight, it is at most ln Z (reverse Hölder).
+
+At weight 0 a power sum is a maximum. So where a bucket's weights sum to 0, its variable is
+maximised over, and the same formula bounds MAP and marginal MAP from above.
 """
 
 import copy
@@ -29,6 +32,8 @@ from engine.bounds.storage.layout import Layout
 from engine.model.model import Floats, Scope
 from engine.structure.joingraph import Region
 
+# At this weight a power sum is a maximum, or a minimum, to the last digit.
+NO_WEIGHT = 1e-100
 _ARENA_OF = {
     "tables": "tables",
     "beliefs": "tables",
@@ -71,6 +76,8 @@ class Bound:
         self.side = side
         self.constant = constant
         self.masked = masked
+        # How many of the last buckets are maximised.
+        self.maximised = 0
         floats = {name: np.zeros(0) for name in _ARENA_OF}
         self._hold(Numbers(**floats, masks=np.zeros(0, np.bool_), scratch=np.zeros(SCRATCH)))
         # The largest finite magnitude that any table has held, and the sum of those that each

@@ -1,13 +1,15 @@
-"""Exact bucket elimination: ln Z and marginals, within a memory limit.
+"""Exact bucket elimination: ln Z, marginals, samples, MAP and marginal MAP, within a memory limit.
 
 It runs the bounds' table kernels with one region per bucket, but holds one table at a time and
 frees each message once it is used. Marginals need every message again, so they cost far more.
+A maximised variable leaves its best state for each entry of its message.
 """
 
 import math
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +19,12 @@ from engine.bounds.kernels.records import LINK, REGION, Rows
 from engine.bounds.kernels.tables import SCRATCH
 from engine.bounds.storage.index_maps import IndexMaps
 from engine.clock import Clock, OutOfTime
-from engine.errors import LimitError
+from engine.errors import InputError, LimitError
 from engine.formats.disk import PathLike
 from engine.formats.sources import as_model
 from engine.model.model import Floats, Model, Scope
-from engine.model.simplify import EXACTLY, simplify
+from engine.model.simplify import EXACTLY, Simplified, simplify
+from engine.model.tasks import Assignment, checked_task, posed
 from engine.sizes import DEFAULT_MEMORY, format_size
 from engine.structure.orders import Order, OrderSearch, exact_messages, make_order
 
@@ -40,6 +43,9 @@ class Exact:
     """ln Z, the order used, the peak bytes of its tables, and the most that rounding can be off.
 
     `marginals[v]` is p(x_v | evidence). They are None if not asked for, and if Z = 0.
+
+    For MAP and marginal MAP, `assignment` has the best state of each maximised variable and None
+    for each summed one, and `value` is its log weight. It is None if Z = 0.
     """
 
     ln_z: float
@@ -47,6 +53,12 @@ class Exact:
     memory: int
     rounding: float
     marginals: tuple[Floats, ...] | None = None
+    assignment: Assignment | None = None
+
+    @property
+    def value(self) -> float:
+        """The task's answer. `ln_z` holds the same number, which is ln Z only if all is summed."""
+        return self.ln_z
 
 
 def exact(
@@ -55,8 +67,11 @@ def exact(
     memory: float | str | None = None,
     marginals: bool = False,
     clock: Clock | None = None,
+    *,
+    task: str = "PR",
+    query: Iterable[int | str] = (),
 ) -> Exact:
-    """Compute ln Z by bucket elimination.
+    """Compute ln Z, MAP or marginal MAP by bucket elimination.
 
     Without `marginals`, a large model first loses the variables that cost nothing to remove. If its
     tables nearly fit `memory`, `cheapest` searches about a second longer for an order.
@@ -73,6 +88,10 @@ def exact(
         Whether to compute each variable's marginal too. That needs much more memory.
     clock
         A time limit. `OutOfTime` is raised as soon as it is plain that it will be passed.
+    task
+        A name in `TASKS`. `MAR` is the same as `marginals`.
+    query
+        For `MMAP`, the variables to maximise over, by name or by number.
 
     Returns
     -------
@@ -94,13 +113,18 @@ def exact(
     >>> found = exact(from_arrays([(["a", "b"], [[1, 2], [3, 4]])]), marginals=True)
     >>> round(found.ln_z, 6), found.marginals[0].round(6).tolist()
     (2.302585, [0.3, 0.7])
+    >>> exact(from_arrays([(["a", "b"], [[4, 0], [3, 3]])]), task="MMAP", query=["a"]).assignment
+    (1, None)
     """
-    model, clock = as_model(model), clock or Clock()
+    task, query = checked_task(task, query)
+    model, clock = posed(as_model(model), task, query), clock or Clock()
+    if (marginals := marginals or task == "MAR") and model.maximised:
+        raise InputError(f"Marginals sum over all variables, so they do not go with {task}.")
     limit = DEFAULT_MEMORY if memory is None else memory_size(memory)
     whole = make_order(model, order)
     if marginals or whole.entries < _WORTH_SIMPLIFYING:
         return eliminate(model, whole, limit, marginals, clock)
-    simple = simplify(model, EXACTLY).model
+    simple = (simplified := simplify(model, EXACTLY)).model
     best = whole if simple is model else make_order(simple, whole)
     if isinstance(order, str) and order == "cheapest":
         if simple is not model:
@@ -108,8 +132,15 @@ def exact(
         tries = min(_TRIES, _TRIED_VARIABLES // max(len(simple.free), 1))
         if limit < exact_memory(simple, best) < _WITHIN_REACH * limit:
             best = OrderSearch(simple, best, 0).run(tries)
-    found = eliminate(simple, best, limit, False, clock)
+    found = restored(eliminate(simple, best, limit, False, clock), simplified)
     return replace(found, order=best.after(v for v in whole.variables if v in simple.evidence))
+
+
+def restored(found: Exact, simplified: Simplified) -> Exact:
+    """What was `found` on a simplified model, with the removed variables in its assignment."""
+    if found.assignment is None:
+        return found
+    return replace(found, assignment=simplified.assignment(found.assignment))
 
 
 def eliminate(model: Model, order: Order, memory: int, marginals: bool, clock: Clock) -> Exact:
@@ -118,6 +149,9 @@ def eliminate(model: Model, order: Order, memory: int, marginals: bool, clock: C
     buckets = _Buckets(model, order)
     ln_z = math.fsum([model.constant, *buckets.forward(marginals, clock)])
     rounding = _rounding(model, ln_z) if math.isfinite(ln_z) else 0.0
+    if model.maximised and ln_z > -math.inf:
+        assignment = Simplified(model, ()).assignment(buckets.best_states())
+        return Exact(ln_z, order, needed, rounding, assignment=assignment)
     if not marginals or ln_z == -math.inf:
         return Exact(ln_z, order, needed, rounding)
     found = {scope[0]: buckets.sum_to(scope, scope[:1]) for scope in buckets.backward(clock)}
@@ -136,6 +170,29 @@ def pair_marginals(
         for scope in buckets.backward(clock)
         for u in scope[1:]
     }
+
+
+def exact_samples(
+    model: Model, order: Order, memory: int, count: int, random: np.random.Generator, clock: Clock
+) -> tuple[float, Rows]:
+    """ln Z, and for each variable a row of `count` states, drawn jointly from the model."""
+    _check_memory(model, order, memory, marginals=True)
+    buckets = _Buckets(model, order)
+    ln_z = math.fsum([model.constant, *buckets.forward(True, clock)])
+    states = np.zeros((len(model.domains), count), state_type(max(model.domains, default=1)))
+    for v, conditional, given in buckets.conditionals(clock) if ln_z > -math.inf else ():
+        states[v] = draw_states(conditional[(slice(None), *states[list(given)])], count, random)
+    return ln_z, states
+
+
+def draw_states(weights: Floats, count: int, random: np.random.Generator) -> Rows:
+    """A state for each column of `weights`, or `count` states if it is a single column."""
+    sums = np.cumsum(weights.reshape(len(weights), -1), axis=0)
+    return np.asarray((sums < (1 - random.random(count)) * sums[-1]).sum(0))
+
+
+def state_type(states: int) -> np.dtype[Any]:
+    return np.min_scalar_type(states - 1)
 
 
 def _rounding(model: Model, ln_z: float) -> float:
@@ -162,15 +219,17 @@ def _check_memory(model: Model, order: Order, memory: int, marginals: bool) -> i
 def exact_memory(model: Model, order: Order, marginals: bool = False) -> int:
     """The most bytes that `exact` holds at once in tables and messages."""
     waiting = dict.fromkeys(order.variables, 0)
-    held = peak = table = widest = 0
+    held = peak = table = widest = choices = 0
     messages = exact_messages(model, order.variables)
     for v, (scope, size) in zip(order.variables, messages, strict=True):
         table, widest = max(table, size * model.domains[v]), max(widest, size)
         peak = max(peak, held := held + size)
         held -= 0 if marginals else waiting[v]
+        if v in model.maximised:
+            choices += size * state_type(model.domains[v]).itemsize
         if scope:
             waiting[scope[0]] += size
-    return 8 * (table + widest + peak + widest * marginals)
+    return 8 * (table + widest + peak + widest * marginals) + choices
 
 
 class _Buckets:
@@ -184,7 +243,8 @@ class _Buckets:
             if scope := tuple(sorted(factor.scope, key=rank)):
                 table = factor.table.transpose([factor.scope.index(v) for v in scope])
                 self._factors[scope[0]].append((scope, table.flatten()))
-        self._entries = order.entries
+        self._entries, self._maximised = order.entries, model.maximised
+        self._choices: dict[int, Rows] = {}
         # By the bucket that receives them, then by the one that sent them.
         self._messages: dict[int, dict[int, Floats]] = {v: {} for v in order.variables}
         self._table = np.empty(max(map(self._size, self._scopes.values()), default=0))
@@ -223,6 +283,24 @@ class _Buckets:
                 kernels.sum_linked(self._table, message, link, self._maps.array)
             yield scope
 
+    def conditionals(self, clock: Clock) -> Iterator[tuple[int, Floats, Scope]]:
+        """From the last variable back: v, p(x_v | some later variables), and those variables."""
+        for v, scope in reversed(self._scopes.items()):
+            clock.check()
+            self._eliminate(v)
+            shape = [self._domains[u] for u in scope]
+            yield v, self._table[: self._size(scope)].reshape(shape), scope[1:]
+
+    def best_states(self) -> list[int]:
+        """After `forward`: the best state of each maximised variable, and 0 for the others."""
+        states = [0] * len(self._domains)
+        for v, choices in reversed(self._choices.items()):
+            column = 0
+            for u in self._scopes[v][1:]:
+                column = column * self._domains[u] + states[u]
+            states[v] = int(choices[column])
+        return states
+
     def sum_to(self, scope: Scope, part: Scope) -> Floats:
         """The table, which lies over `scope`, summed down to `part`."""
         sums, link = np.empty(self._size(part)), self._link(scope, part)
@@ -230,7 +308,7 @@ class _Buckets:
         return sums.reshape([self._domains[v] for v in part])
 
     def _eliminate(self, v: int) -> Floats:
-        """The bucket's message. The table is left holding p(x_v | the message's scope)."""
+        """The bucket's message. A sum leaves the table holding p(x_v | the message's scope)."""
         scope = self._scopes[v]
         factors = self._factors[v]
         union = tuple(u for u in scope if any(u in part for part, _ in factors))
@@ -240,7 +318,11 @@ class _Buckets:
         messages = [(self._scopes[child][1:], m) for child, m in self._messages[v].items()]
         self._add_up(self._table, scope, factors + messages)
         message = np.empty(self._size(scope[1:]))
-        kernels.sum_first(self._table, self._region(scope), message, self._spare, self._work)
+        if v in self._maximised:
+            self._choices[v] = np.empty(len(message), state_type(self._domains[v]))
+            kernels.maximise_first(self._table, self._domains[v], message, self._choices[v])
+        else:
+            kernels.sum_first(self._table, self._region(scope), message, self._spare, self._work)
         return message
 
     def _add_up(self, table: Floats, scope: Scope, parts: list[tuple[Scope, Floats]]) -> Floats:

@@ -8,9 +8,12 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from engine.bounds.side import Side
+from engine.model.tasks import value_name
 
 # From this size on, a bound is written with a power of ten.
 _LARGE = 1e9
+# Bounds that are closer than this, in nats, have met. They are not worth more time.
+CLOSE_ENOUGH = 1e-6
 
 
 def gap(lower: float, upper: float) -> float:
@@ -34,9 +37,9 @@ def bound_text(value: float | Decimal, side: Side, decimals: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def interval_text(lower: float, upper: float) -> str:
+def interval_text(lower: float, upper: float, task: str = "PR") -> str:
     """`35.062 ≤ ln Z ≤ 38.354`."""
-    return f"{bound_text(lower, Side.LOWER)} ≤ ln Z ≤ {bound_text(upper, Side.UPPER)}"
+    return f"{bound_text(lower, Side.LOWER)} ≤ {value_name(task)} ≤ {bound_text(upper, Side.UPPER)}"
 
 
 def gap_text(lower: float, upper: float) -> str:

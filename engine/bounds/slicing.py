@@ -1,12 +1,13 @@
 """Exact elimination that trades time for memory, by conditioning on a few variables.
 
 Each joint state of those variables is a *slice*: a smaller model that is eliminated on its own. The
-slices' values add up to Z, and two are worked on at once.
+slices' values add up to Z, and two are worked on at once. A task that maximises conditions only on
+maximised variables, and takes the best slice.
 """
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -21,6 +22,8 @@ THREADS = 2
 _ENTRIES_PER_VARIABLE = 30_000
 # A model with fewer entries than this is not sliced merely to use both threads.
 _WORTH_THREADS = 10**8
+# Marginals take this many times as long as ln Z.
+_FOR_MARGINALS = 3
 
 
 @dataclass(frozen=True)
@@ -31,32 +34,40 @@ class Slicing:
     variables: tuple[int, ...]
     work: int
     memory: int
+    marginals: bool = False
 
 
-def plan_slices(model: Model, order: Order, memory: int, most_work: float) -> Slicing | None:
+def plan_slices(
+    model: Model, order: Order, memory: int, most_work: float, marginals: bool = False
+) -> Slicing | None:
     """Slices that fit `memory` together, or None if that takes more than `most_work`.
 
     Each further variable is the one in the largest table that adds the least work.
     """
-    if order.entries > most_work:
+    if order.entries > (most_work := most_work / (_FOR_MARGINALS if marginals else 1)):
         return None
-    if order.entries < _WORTH_THREADS and (needed := exact_memory(model, order)) <= memory:
-        return Slicing(order, (), order.entries, needed)
+    if (
+        order.entries < _WORTH_THREADS
+        and (needed := exact_memory(model, order, marginals)) <= memory
+    ):
+        return Slicing(order, (), order.entries, needed, marginals)
     chosen: list[int] = []
     part, own = model, order
     while own.variables:
         sent = zip(own.variables, exact_messages(part, own.variables), strict=True)
         tables = [({v, *scope}, size * model.domains[v]) for v, (scope, size) in sent]
         widest, _ = max(tables, key=lambda table: table[1])
-        repeated = {v: sum(size for held, size in tables if v not in held) for v in sorted(widest)}
+        if not (allowed := sorted(widest & model.maximised if model.maximised else widest)):
+            return None
+        repeated = {v: sum(size for held, size in tables if v not in held) for v in allowed}
         chosen.append(min(repeated, key=repeated.__getitem__))
         part = model.observe_indices(dict.fromkeys(chosen, 0))
         own = make_order(part, order)
         slices = math.prod(model.domains[v] for v in chosen)
         if (work := slices * (own.entries + _ENTRIES_PER_VARIABLE * len(model.free))) > most_work:
             return None
-        if (needed := THREADS * exact_memory(part, own)) <= memory:
-            return Slicing(order, tuple(chosen), work, needed)
+        if (needed := THREADS * exact_memory(part, own, marginals)) <= memory:
+            return Slicing(order, tuple(chosen), work, needed, marginals)
     return None
 
 
@@ -70,12 +81,21 @@ def sliced_exact(model: Model, slicing: Slicing, clock: Clock) -> Exact:
         turns_left = math.ceil((len(states) - rank) / THREADS)
         # Some leeway, since the first slices also pay for their memory's first use.
         own = clock.part(min(1.0, 1.2 / turns_left))
-        return eliminate(part, make_order(part, slicing.order), slicing.memory, False, own)
+        order = make_order(part, slicing.order)
+        return eliminate(part, order, slicing.memory, slicing.marginals, own)
 
     with ThreadPoolExecutor(THREADS) as threads:
         parts = list(threads.map(solve, range(len(states))))
-    ln_z = float(np.logaddexp.reduce([part.ln_z for part in parts]))
     rounding = max(part.rounding for part in parts)
+    if model.maximised:
+        best = max(parts, key=lambda part: part.value)
+        return replace(best, order=slicing.order, memory=slicing.memory, rounding=rounding)
+    ln_z = float(np.logaddexp.reduce([part.ln_z for part in parts]))
     if math.isfinite(ln_z):
         rounding += len(parts) * math.ulp(abs(ln_z) + 1)
-    return Exact(ln_z, slicing.order, slicing.memory, rounding)
+    shares = [(math.exp(part.ln_z - ln_z), part.marginals) for part in parts if part.marginals]
+    marginals = tuple(
+        np.sum([share * given[v] for share, given in shares], axis=0)
+        for v in range(len(model.domains) if shares else 0)
+    )
+    return Exact(ln_z, slicing.order, slicing.memory, rounding, marginals or None)

@@ -25,6 +25,7 @@ def starting_bound(
     """
     graph, bound = layout.graph, Bound(layout, side, model.constant, masked)
     bound.log_error = model.log_error
+    bound.maximised = len(model.maximised.intersection(graph.order))
     bound.resize()
     homes, tables = [], [np.zeros(0)]
     factors = [factor for factor in model.conditioned if factor.scope]

@@ -1,4 +1,4 @@
-"""The small files that go with a model in the UAI competitions: orders, `.PR` and `.MAR`."""
+"""The small files that go with a model in the UAI competitions: orders, queries and results."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from numbers import Real
 from engine.errors import InputError
 from engine.formats.tokens import Tokens
 from engine.model.model import Floats
+from engine.model.tasks import Assignment
 
 
 def parse_order(text: str, source: str = "The order") -> tuple[int, ...]:
@@ -80,3 +81,34 @@ def format_mar(marginals: Sequence[Floats] | None) -> str:
     except (TypeError, ValueError):
         raise InputError("A .MAR file needs a list of probabilities for each variable.") from None
     return f"MAR\n{' '.join([str(len(variables)), *variables])}\n"
+
+
+def format_map(assignment: Assignment | None, task: str = "MAP") -> str:
+    """Give the text of a `.MAP` or `.MMAP` file, as the UAI competitions use it.
+
+    Parameters
+    ----------
+    assignment
+        A state for each variable, and None for a summed one. None is refused.
+    task
+        `MAP` or `MMAP`.
+
+    Returns
+    -------
+    str
+        For `MAP`, the number of variables and then each one's state. For `MMAP`, the number of
+        maximised variables and then each one's number and state.
+
+    Examples
+    --------
+    >>> from engine import format_map
+    >>> format_map((1, 0)).split(), format_map((None, 2), "MMAP").split()
+    (['MAP', '2', '1', '0'], ['MMAP', '1', '1', '2'])
+    """
+    if not isinstance(assignment, Sequence) or task not in ("MAP", "MMAP"):
+        raise InputError("This file needs an assignment, and the task MAP or MMAP.")
+    if task == "MAP" and None in assignment:
+        raise InputError("A .MAP file needs a state for every variable. Give the task MMAP.")
+    states = [(v, state) for v, state in enumerate(assignment) if state is not None]
+    words = [f"{v} {state}" if task == "MMAP" else str(state) for v, state in states]
+    return f"{task}\n{' '.join([str(len(words)), *words])}\n"

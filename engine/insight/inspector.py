@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from engine.bounds.bound import Bound
 from engine.bounds.side import Side
+from engine.clock import Clock
 from engine.insight.regions import (
     Messages,
     RegionNumbers,
@@ -20,11 +21,14 @@ from engine.model.model import Floats
 from engine.run.state import State
 from engine.run.steps import Kind
 from engine.run.trace import Trace
+from engine.search.marginals import Marginals
 from engine.structure.moves import Move
 
 # Replay on another machine may round differently, by about this share of a bound.
 _TOLERANCE = 1e-7
 _MOST_ROUNDS = 30
+# The size of each pass for marginals, so that all of them take a few hundredths of a second.
+_SEARCHED_EDGES = 100_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,9 @@ class Reading:
     """The answer to `question`, about the bound on `side`. What was not asked for is empty.
 
     `copies` has the bucket's `copy_beliefs` at each step from the last move or the start, up to
-    this one. `marginals` holds an estimate from each finite bound.
+    this one. `marginals` holds an estimate from each finite bound. A short search that the upper
+    bound guides gives `marginal_bounds`, a guaranteed row [low, high] for each state, and the
+    estimates `search_marginals` inside them. A task that maximises has none of these.
     """
 
     question: Question
@@ -66,6 +72,8 @@ class Reading:
     messages: dict[int, Messages] = field(default_factory=dict)
     marginals: dict[Side, dict[int, Floats]] = field(default_factory=dict)
     exact_marginals: tuple[Floats, ...] | None = None
+    search_marginals: dict[int, Floats] = field(default_factory=dict)
+    marginal_bounds: dict[int, Floats] = field(default_factory=dict)
     drops: dict[int, int] = field(default_factory=dict)
 
 
@@ -102,20 +110,34 @@ class Inspector:
             reading = replace(reading, slack={s: bucket_slacks(b) for s, b in finite.items()})
         if question.messages:
             reading = replace(reading, messages=all_messages(bound))
-        if question.marginals:
+        if question.marginals and not self.trace.settings.maximises:
             order = state.graph.order
             estimates = {s: {v: b.marginal(v) for v in order} for s, b in finite.items()}
             reading = replace(reading, marginals=estimates, exact_marginals=self.truth.marginals)
+            reading = self._with_search(reading, state)
         if question.drops:
             reading = replace(reading, drops=dropped_counts(_bound(state, Side.LOWER)))
         if question.advice is not None:
             reading = replace(reading, advice=self._advice(*question.advice))
         return reading
 
+    def _with_search(self, reading: Reading, state: State) -> Reading:
+        upper, order = state.bounds.get(Side.UPPER), state.graph.order
+        if upper is None or not math.isfinite(upper.value):
+            return reading
+        found, known = Marginals(self._model), self.trace[0].assignment
+        found.search(upper, _SEARCHED_EDGES, state.room - state.memory, known, 0, Clock())
+        estimates, bounds = found.estimates(None), found.bounds()
+        return replace(
+            reading,
+            search_marginals={v: estimates[v] for v in order},
+            marginal_bounds={v: bounds[v] for v in order},
+        )
+
     def _scored(self, index: int, move: Move) -> tuple[Side, Merger | tuple[Joint, ...]]:
         side = self.trace[index].beliefs or self.trace.settings.belief_side
         # As for a strategy, an infinite bound has no beliefs and gives way to the other.
-        bounds = self._state(index).bounds.values()
+        bounds = self._state(index).believed.values()
         bound = max(bounds, key=lambda each: (math.isfinite(each.value), each.side == side))
         at_weight_one = self.trace.settings.belief_kind == "weight-one"
         return bound.side, score_tables(bound, move, at_weight_one)
@@ -140,6 +162,7 @@ class Inspector:
         if not all(
             math.isclose(state.value(side), recorded[side], rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
             for side in self.trace.settings.sides
+            if side is Side.UPPER or not self.trace.settings.maximises
         ):
             self.drift = index if self.drift is None else min(self.drift, index)
         return state

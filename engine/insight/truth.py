@@ -1,6 +1,7 @@
 """The exact numbers that estimates are set against, where exact elimination is affordable."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -17,10 +18,14 @@ MOST_ENTRIES = 50 * 10**6
 
 
 class Truth:
-    """Each answer is worked out once, when first asked for. None is "out of reach"."""
+    """Each answer is worked out once, when first asked for. None is "out of reach".
+
+    The answers are about the model's distribution, whatever a task maximises.
+    """
 
     def __init__(self, model: Model, order: Order) -> None:
-        self._model, self._order = model, order
+        self._model = replace(model, maximised=frozenset()) if model.maximised else model
+        self._order = order
         self._by_clamping: dict[Scope, Floats | None] = {}
 
     def joint(self, pair: Scope, memory: int = DEFAULT_MEMORY) -> Floats | None:

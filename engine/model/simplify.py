@@ -3,7 +3,8 @@
 Three rules are applied until none fits. None makes a table wider than one that was there.
 
 1. A variable that zeros leave only one state is fixed to it.
-2. A variable whose factors all lie inside one of them is summed out.
+2. A variable whose factors all lie inside one of them is summed out. One that the task maximises is
+   maximised out, if those factors hold no summed variable.
 3. A changed table that is a function of one variable plus a function of the rest is split in two.
 
 Rules 2 and 3 remove the unobserved leaves of a Bayesian network, and then their parents in turn.
@@ -16,7 +17,7 @@ Run files name these rules by the setting `simplify`, so they must go on giving 
 import math
 import sys
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -25,6 +26,7 @@ import numpy as np
 from engine.collector import collector_paused
 from engine.model.model import Factor, Floats, Model, Scope
 from engine.model.stand_ins import zero_stand_ins
+from engine.model.tasks import Assignment
 
 # The difference, in nats, up to which a table is split: for bounds, and for an exact value.
 NEARLY, EXACTLY = 1e-5, 1e-13
@@ -34,7 +36,7 @@ NEARLY, EXACTLY = 1e-5, 1e-13
 class Simplified:
     """`model` has the original's variables, with those that were removed marked as observed.
 
-    `summed` has, for each variable that was summed out, its table: the variable first, then those
+    `summed` has, for each variable that rule 2 removed, its table: the variable first, then those
     that it depended on at the time.
     """
 
@@ -51,6 +53,16 @@ class Simplified:
             for v in reversed(factor.scope[1:]):
                 given = given @ (found[v] + 1e-100)
             found[factor.scope[0]] = given / max(given.sum(), 1e-300)
+        return tuple(found)
+
+    def assignment(self, states: Sequence[int | None]) -> Assignment:
+        """The states of all maximised variables, from the `states` of those that are still free."""
+        maximised, fixed = self.model.maximised, self.model.evidence
+        found = [fixed.get(v, s) if v in maximised else None for v, s in enumerate(states)]
+        for factor in reversed(self.summed):
+            if (v := factor.scope[0]) in maximised:
+                given = tuple(found[u] for u in factor.scope[1:])
+                found[v] = int(factor.table[(slice(None), *given)].argmax())
         return tuple(found)
 
 
@@ -144,7 +156,9 @@ class _Simplifier:
         widest = max(self._scopes[v], key=len, default=(v,))
         if not all(map(set(widest).issuperset, self._scopes[v])):
             return
-        domains = self._model.domains
+        domains, maximised = self._model.domains, self._model.maximised
+        if v in maximised and not maximised.issuperset(widest):
+            return
         total = np.zeros([domains[u] for u in widest])
         for rank, (scope, table) in enumerate(self._remove(v, 0)):
             total += table.reshape([domains[u] if u in scope else 1 for u in widest])
@@ -153,7 +167,8 @@ class _Simplifier:
         rest = widest[:axis] + widest[axis + 1 :]
         total = total.transpose(axis, *range(axis), *range(axis + 1, len(widest)))
         self._summed.append(Factor((v, *rest), total))
-        self._add_split(rest, self._rounded(np.logaddexp.reduce(total), len(total)))
+        combine = np.maximum if v in maximised else np.logaddexp
+        self._add_split(rest, self._rounded(combine.reduce(total), len(total)))
 
     def _add_split(self, scope: Scope, table: Floats) -> None:
         """Add a table, less each of its variables that it only has a function of."""

@@ -17,6 +17,7 @@ from engine.formats.sources import as_model
 from engine.model.model import Model
 from engine.model.stand_ins import model_to_bound
 from engine.run.convergence import RULES, Convergence
+from engine.run.decoding import Decoding
 from engine.run.preparation import checked_order, settle_assignment
 from engine.run.refine import search
 from engine.run.schedules import selections
@@ -77,7 +78,7 @@ class Driver:
         self.settings = settings = settings.numbered(model)
         self._model, self._clock = model, clock
         model = settings.working_model(model)
-        spent = bookkeeping(model)
+        spent, self._maximised = bookkeeping(model), model.maximised
         settings.check_least(spent + least_memory(model, settings.footprint))
         self._order = order or checked_order(model, settings)
         self._feasibility = settle_assignment(model, settings, clock)
@@ -88,7 +89,10 @@ class Driver:
         graph = self.state.graph
         split = (v for v in graph.order if len(graph.bucket(v)) > 1)
         self._bucket = next(split, graph.order[0] if graph.order else None)
-        self._phase = Phase.INITIAL
+        self._phase, self._decoding = Phase.INITIAL, None
+        if settings.maximises and Side.LOWER in settings.sides:
+            self._decoding = Decoding(self._model, settings, self.state, clock)
+            self._decoding.suggest(self._feasibility.assignment)
         self._rounds = self._moves = 0
         self._best_lower = -math.inf
         self._best_upper = -math.inf if self._feasibility.why_zero else math.inf
@@ -150,19 +154,26 @@ class Driver:
         settings, state = self.settings, self.state
         if settings.beam_width and math.isfinite(state.value(Side.UPPER)):
             known, room = self._feasibility.assignment, state.room - state.memory
-            found = search(state.bounds[Side.UPPER], settings, known, room, self._clock)
+            upper = state.bounds[Side.UPPER]
+            found = search(self._model, upper, settings, known, room, self._clock)
             step = self._step(Kind.SEARCH).searched(found, self._clock.total_elapsed)
             self._best_lower, self._best_upper = step.best_lower, step.best_upper
+            if self._decoding is not None:
+                self._decoding.take(found)
             yield step
 
     def _restart(self) -> Iterator[Step]:
         """Search for a better assignment with the upper bound's help, and restart from it."""
         settings, known = self.settings, self._feasibility.assignment
         has_rounds = settings.final_rounds != 0 and self._rounds != settings.most_rounds
-        if settings.start == "restart" and has_rounds and known and self.state.can_restart:
+        could_gain = self.state.can_restart or (self._decoding and self.state.can_tighten)
+        if settings.start == "restart" and has_rounds and known and could_gain:
             model = model_to_bound(settings.working_model(self._model), known)
-            guide = self.state.bounds[Side.UPPER]
+            guide = self.state.believed[Side.UPPER]
             assignment = improve_assignment(model, known, guide, settings.seed, self._clock)
+            if self._decoding is not None:
+                self._decoding.suggest(assignment)
+                return
             self.state.restart(assignment, self._clock)
             yield self._step(Kind.RESTART, assignment=assignment)
 
@@ -170,7 +181,7 @@ class Driver:
         """A lower bound that waits for the last move starts here, also if time ran out."""
         self._phase = Phase.FINAL
         self.state.restrict_rounds()
-        if Side.LOWER in self.settings.sides and Side.LOWER not in self.state.bounds:
+        if self.settings.has_lower_tables and Side.LOWER not in self.state.bounds:
             self.state.join()
             yield self._step(Kind.JOIN)
 
@@ -208,6 +219,10 @@ class Driver:
     def _step(self, kind: Kind, **details: Any) -> Step:
         state = self.state
         lower, upper = state.reported(Side.LOWER), state.reported(Side.UPPER)
+        if self._decoding is not None:
+            # A SEARCH step's assignment is the search's own.
+            details["decoded"] = None if kind is Kind.SEARCH else self._decoding.after(kind)
+            lower = self._decoding.best.value
         self._best_lower = max(self._best_lower, lower)
         self._best_upper = min(self._best_upper, upper)
         return Step(
@@ -234,4 +249,6 @@ class Driver:
             bounds[side].weights(self._bucket).tolist() if side in bounds else [None] * len(regions)
             for side in (Side.LOWER, Side.UPPER)
         ]
+        if self._bucket in self._maximised:
+            columns[1] = [0.0] * len(regions)
         return tuple(map(Weights, regions, *columns))

@@ -8,6 +8,8 @@ from engine.bounds.side import Side
 from engine.bounds.storage.memory import bookkeeping
 from engine.clock import Clock
 from engine.errors import InputError, LimitError
+from engine.model.model import Model
+from engine.run.decoding import Decoder
 from engine.run.preparation import settle_assignment
 from engine.run.settings import Settings
 from engine.run.steps import Kind, Step
@@ -18,12 +20,18 @@ from engine.sizes import format_size
 
 
 def search(
-    upper: Bound, settings: Settings, known: tuple[int, ...] | None, room: int, clock: Clock
+    model: Model,
+    upper: Bound,
+    settings: Settings,
+    known: tuple[int, ...] | None,
+    room: int,
+    clock: Clock,
 ) -> BeamBounds:
     """The search that `settings` ask for, guided by `upper`, within `room` bytes."""
     assert settings.beam_width
     check_width(heuristic := Heuristic(upper), settings.beam_width, room)
-    found = beam_bounds(heuristic, settings.beam_width, known, clock)
+    searching = Decoder(model, settings).search if settings.maximises else beam_bounds
+    found = searching(heuristic, settings.beam_width, known, clock)
     # With clamps the search covers only part of Z, so its upper bound is none of ln Z.
     return replace(found, upper=math.inf) if settings.clamp else found
 
@@ -53,6 +61,6 @@ def refined(trace: Trace, width: int) -> Trace:
     upper = Trace(model, settings, steps).state_at(-1).bounds[Side.UPPER]
     if not math.isfinite(upper.value) or trace[-1].best_upper == -math.inf:
         raise InputError("This run has no finite upper bound to guide a search.")
-    found, before = search(upper, settings, known, room, clock := Clock()), steps[-1].seconds
+    found, before = search(model, upper, settings, known, room, clock := Clock()), steps[-1].seconds
     searched = steps[-1].searched(found, None if before is None else before + clock.elapsed)
     return Trace(model, settings, [*steps, searched, searched.followed_by(Kind.END)])

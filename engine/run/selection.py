@@ -176,7 +176,7 @@ class Selector:
             model=self._model,
             graph=state.graph,
             bound=max(
-                state.bounds.values(),
+                state.believed.values(),
                 key=lambda bound: (math.isfinite(bound.value), bound.side == self._side),
             ),
             ibound=settings.ibound or len(self._model.domains),

@@ -16,7 +16,8 @@ from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.bounds.tighteners.tightener import Tightener
 from engine.errors import InputError, LimitError
 from engine.model.model import Model
-from engine.model.simplify import simplify
+from engine.model.simplify import EXACTLY, NEARLY, Simplified, simplify
+from engine.model.tasks import MAXIMISING, TASKS, checked_task, posed, query_numbers
 from engine.registry import Registry
 from engine.run.choices import BELIEFS, REACHES, SCHEDULES, SIDES, SIMPLIFYING, STARTS, ZEROS
 from engine.sizes import DEFAULT_MEMORY, format_size
@@ -191,9 +192,20 @@ class Settings:
     confidence: float = _setting(
         0.95, "Confidence", "The probability with which `auto`'s probable bounds both hold.", "P"
     )
+    task: str = _choice("PR", "Task", "The question that is asked of the model.", TASKS)
+    query: tuple[int, ...] = _setting(
+        (),
+        "Query",
+        "For `MMAP`, the variables to maximise over. For `MAR`, those to spend most time on.",
+        "FILE|NAMES",
+    )
 
     def __post_init__(self) -> None:
         store = partial(object.__setattr__, self)
+        for name, checked in zip(
+            ("task", "query"), checked_task(self.task, self.query), strict=True
+        ):
+            store(name, checked)
         for name, setting in SETTINGS.items():
             value = getattr(self, name)
             if name in PLUGINS:
@@ -226,11 +238,20 @@ class Settings:
         return SIDES[self.side]
 
     @property
+    def maximises(self) -> bool:
+        """Whether the task does. The lower bound is then an assignment's value, with no tables."""
+        return self.task in MAXIMISING
+
+    @property
+    def has_lower_tables(self) -> bool:
+        return Side.LOWER in self.sides and not self.maximises
+
+    @property
     def belief_side(self) -> Side:
         """The bound that the strategy looks at, if that one is at work and finite."""
         if (kind := STRATEGIES.get(self.strategy)) and kind.side:
             return kind.side
-        return Side.LOWER if self.belief_kind == "lower" else Side.UPPER
+        return Side.LOWER if self.belief_kind == "lower" and not self.maximises else Side.UPPER
 
     @property
     def belief_kind(self) -> str:
@@ -252,13 +273,14 @@ class Settings:
     @property
     def keeps_upper(self) -> bool:
         """Whether the last rounds have an upper bound: to report it, or to guide the search."""
-        return Side.UPPER in self.sides or bool(self.beam_width)
+        return Side.UPPER in self.sides or bool(self.beam_width) or self.task != "PR"
 
     @property
     def footprint(self) -> int:
         """The run's memory, in that of one side with an ordinary tightener."""
         alone = not self.keeps_upper and self.start == "upper"
-        sides = 1 if alone else (Side.LOWER in self.sides) + self.needs_upper
+        # A bound that maximises has a smoothed copy.
+        sides = 1 if alone else (self.has_lower_tables or self.maximises) + self.needs_upper
         return sides * int(TIGHTENERS.get(self.tightener, Tightener).footprint)
 
     @property
@@ -266,10 +288,17 @@ class Settings:
         return DEFAULT_MEMORY if self.memory is None else self.memory
 
     def check_names(self) -> None:
-        """Refuse a strategy, tightener or order that is unknown here, or its parameters."""
+        """Refuse a strategy, tightener or order that is unknown here or unfit for the task."""
         for name, registry in PLUGINS.items():
             if isinstance(text := getattr(self, name), str):
                 registry.arguments(text)
+        for registry, text in ((STRATEGIES, self.strategy), (TIGHTENERS, self.tightener)):
+            able = [name for name, kind in registry.items() if _maximises(kind)]
+            if self.maximises and not _maximises(registry[text]):
+                raise InputError(
+                    f"The {registry.noun} {text!r} works on sums alone, so it cannot serve "
+                    f"{self.task}. Choose from: {', '.join(able)}."
+                )
 
     @property
     def plugins(self) -> dict[str, str]:
@@ -290,18 +319,27 @@ class Settings:
         """These settings with the numbers of variables and states in place of their names."""
         order = self.order if isinstance(self.order, str) else own_order(model, self.order)
         clamp = tuple(model.stored_observation(*pair) for pair in self.clamp)
-        same = (order, clamp) == (self.order, self.clamp)
-        return self if same else replace(self, order=order, clamp=clamp)
+        query = query_numbers(model, self.query)
+        same = (order, clamp, query) == (self.order, self.clamp, self.query)
+        return self if same else replace(self, order=order, clamp=clamp, query=query)
 
     def working_model(self, model: Model) -> Model:
         """The model that the run works on: simplified if asked, and with the clamps observed."""
-        model = simplify(model).model if self.simplify == "on" else model
+        return self.simplified(model).model
+
+    def simplified(self, model: Model) -> Simplified:
+        """The working model, and the way back from it to `model`."""
+        model = posed(model, self.task, self.query)
+        # Only a sum gains from splitting tables that rounded rows leave nearly constant.
+        tolerance = EXACTLY if self.task == "MAP" else NEARLY
+        found = simplify(model, tolerance) if self.simplify == "on" else Simplified(model, ())
         if not self.clamp:
-            return model
+            return found
+        model = found.model
         clamp = dict(model.stored_observation(*pair) for pair in self.clamp)
         if observed := clamp.keys() & model.evidence.keys():
             raise InputError(f"{model.names[min(observed)]} is observed, so it cannot be clamped.")
-        return model.observe_indices(clamp)
+        return replace(found, model=model.observe_indices(clamp))
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}
@@ -344,6 +382,12 @@ class SettingKeywords(TypedDict, total=False):
     simplify: str
     beam_width: int | None
     confidence: float
+    task: str
+    query: Iterable[int | str]
+
+
+def _maximises(kind: Any) -> bool:
+    return bool(kind.maximises) and getattr(kind, "side", None) is not Side.LOWER
 
 
 def _states(assignment: Any) -> tuple[int, ...]:

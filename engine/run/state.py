@@ -17,6 +17,7 @@ from engine.bounds.storage.active_buckets import ActiveBuckets, active_buckets
 from engine.bounds.storage.layout import Layout, touched_buckets
 from engine.bounds.storage.memory import memory_after, memory_now
 from engine.bounds.tighteners.registry import TIGHTENERS
+from engine.bounds.tighteners.smoothing import Smoothing
 from engine.bounds.tighteners.tightener import Tightener
 from engine.bounds.tighteners.validity import check_parameters
 from engine.bounds.transfer import apply_change
@@ -67,7 +68,7 @@ class State:
         self.layout.apply(origin.change)
         self.bounds: dict[Side, Bound] = {}
         self._tighteners: dict[Side, Tightener] = {}
-        if Side.LOWER in settings.sides and settings.start != "upper":
+        if settings.has_lower_tables and settings.start != "upper":
             from_assignment = settings.starts_from_assignment and bool(origin.assignment)
             weight = WARM_WEIGHT if from_assignment else COLD_WEIGHT
             self._add(lower := starting_bound(model, self.layout, Side.LOWER, weight, self._masked))
@@ -79,6 +80,16 @@ class State:
     @property
     def graph(self) -> JoinGraph:
         return self.layout.graph
+
+    @property
+    def believed(self) -> dict[Side, Bound]:
+        """The bounds whose beliefs count: one that maximises gives way to its smoothed copy."""
+        tighteners = self._tighteners.items()
+        return {side: t.smoothed if isinstance(t, Smoothing) else t.bound for side, t in tighteners}
+
+    @property
+    def _all_bounds(self) -> list[Bound]:
+        return list(dict.fromkeys([*self.bounds.values(), *self.believed.values()]))
 
     @property
     def memory(self) -> int:
@@ -122,8 +133,9 @@ class State:
     def compact(self) -> None:
         """Close the gaps. Sums then run in another order, so replay compacts where the run did."""
         ranges, self._active = self.layout.compact(), None
+        for bound in self._all_bounds:
+            bound.compact(*ranges)
         for tightener in self._tighteners.values():
-            tightener.bound.compact(*ranges)
             tightener.forget()
 
     def restrict_rounds(self, buckets: Iterable[int] | None = None) -> None:
@@ -137,14 +149,14 @@ class State:
             if self.stays_near and buckets is not None
             else None
         )
-        for bound in self.bounds.values():
+        for bound in self._all_bounds:
             bound.restrict(active)
         return active
 
     @collector_paused()
     def apply(self, change: Change) -> None:
         reroute = TIGHTENERS[self._settings.tightener].iterates
-        apply_change(self.layout, list(self.bounds.values()), change, reroute)
+        apply_change(self.layout, self._all_bounds, change, reroute)
         self.last_change = change
         if self.stays_near:
             self._active = active_buckets(self.layout, touched_buckets(change))
@@ -225,8 +237,11 @@ class State:
             return check_parameters(tightener.bound)
 
     def _tightener(self, bound: Bound) -> Tightener:
+        smooths = bound.maximised and TIGHTENERS[self._settings.tightener].iterates
+        worked_on = bound.copy(self.layout) if smooths else bound
         with TIGHTENERS.guarded(self._settings.tightener, "at its start"):
-            made: Tightener = TIGHTENERS.call(self._settings.tightener, bound)
+            made: Tightener = TIGHTENERS.call(self._settings.tightener, worked_on)
+        made = Smoothing(bound, made) if bound.maximised else made
         self._call(made, "at its start", lambda: None)
         return made
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from engine.bounds.side import Side
+from engine.model.tasks import Assignment
 from engine.search.beam import BeamBounds
 from engine.structure.joingraph import Change
 from engine.structure.moves import Move
@@ -76,6 +77,9 @@ class Step:
     far. A side that the run leaves out is infinite. `entries` counts the regions' table entries,
     and `memory` estimates the run's arrays in bytes.
 
+    Under a task that maximises, the bounds lie around that task's value and not ln Z. `lower` is
+    then the value of the best assignment found, and a maximised variable's weights are 0.
+
     `seconds` is the time since the run began, on the clock that its time limit reads. In a run of
     `auto` it counts from the start of `auto`. It plays no part in comparing steps, and is None for
     a step from a run file that recorded no times.
@@ -117,6 +121,8 @@ class Step:
     # SEARCH only: what the beam found. Its bounds count towards `best_lower` and `best_upper`.
     search: BeamBounds | None = None
     seconds: float | None = field(default=None, compare=False)
+    # MAP and marginal MAP: the assignment behind `best_lower`, at the steps that find a better one.
+    decoded: Assignment | None = None
 
     @property
     def is_whole_end(self) -> bool:
@@ -130,7 +136,8 @@ class Step:
     def searched(self, found: BeamBounds, seconds: float | None) -> "Step":
         """The SEARCH step after this one. It has both bounds, whichever side the rounds had."""
         lower, upper = max(self.best_lower, found.lower), min(self.best_upper, found.upper)
-        best = {"best_lower": lower, "best_upper": upper}
+        decoded = found.assignment if found.lower > self.best_lower else None
+        best = {"best_lower": lower, "best_upper": upper, "decoded": decoded}
         return self.followed_by(Kind.SEARCH, search=found, seconds=seconds, **best)
 
     def followed_by(self, kind: Kind, **details: Any) -> "Step":

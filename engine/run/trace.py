@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from engine.model.model import Model
+from engine.model.tasks import Assignment
 from engine.run.replay import Replay
 from engine.run.settings import Settings
 from engine.run.state import State
@@ -37,6 +38,7 @@ class Trace:
         self.steps: list[Step] = []
         self._changed_at: list[int] = []
         self._changes: list[Change] = []
+        self._decoded_at: list[int] = []
         self._graph: JoinGraph | None = None
         self._applied = 0
         # The graph at even intervals, from which a far jump starts.
@@ -59,6 +61,8 @@ class Trace:
             if step.change is not None:
                 self._changed_at.append(len(self.steps))
                 self._changes.append(step.change)
+            if step.decoded is not None:
+                self._decoded_at.append(len(self.steps))
             self.steps.append(step)
 
     @property
@@ -66,6 +70,11 @@ class Trace:
         order = self.steps[0].order
         assert order is not None
         return order
+
+    def assignment_at(self, index: int) -> Assignment | None:
+        """Under MAP or marginal MAP, the assignment whose value is step `index`'s `best_lower`."""
+        found = bisect_right(self._decoded_at, range(len(self))[index])
+        return self.steps[self._decoded_at[found - 1]].decoded if found else None
 
     def graph_at(self, index: int) -> JoinGraph:
         """A copy of the join graph after step `index`. It touches no table, so it is quick."""

@@ -7,10 +7,10 @@ from itertools import dropwhile, pairwise
 
 import numpy as np
 
-from engine.bounds.side import Side
 from engine.model.grid import Grid
 from engine.model.limits import MAX_VARIABLES, check_count
 from engine.model.model import MAX_LOG_ENTRY, Factor, Model
+from engine.model.tasks import Assignment
 from engine.run.settings import MAX_BEAM_WIDTH, MAX_SECONDS
 from engine.run.steps import Candidate, Kind, Phase, Step
 from engine.run.trace import Trace
@@ -68,20 +68,26 @@ def checked_trace(model: Model, record: RunRecord, memory: int, effort: Effort) 
         "the assignment does not give each variable one of its states",
     )
     require(
-        len(restarts) <= (settings.start == "restart" and Side.LOWER in settings.sides)
+        len(restarts) <= (settings.start == "restart" and settings.has_lower_tables)
         and all(step.kind is not Kind.RESTART for step in dropwhile(_before_last_rounds, steps)),
         "the lower bound restarts where it cannot",
     )
-    joins = settings.start == "upper" and Side.LOWER in settings.sides
+    joins = settings.start == "upper" and settings.has_lower_tables
     require(sum(s.kind is Kind.JOIN for s in steps) <= joins, "the lower bound starts twice")
     effort.spend(len(model.factors) + len(model.domains))
-    checked = CheckedGraph(settings.working_model(model), settings, order.variables, memory, effort)
+    working = settings.working_model(model)
+    checked = CheckedGraph(working, settings, order.variables, memory, effort)
+    late = [v in working.maximised for v in order.variables]
+    require(late == sorted(late), "its order maximises before it sums")
     for index, step in enumerate(steps):
         _check_kind(step, index)
         if step.change is not None:
             checked.apply(step.change)
         _check_numbers(step, index, checked.graph)
         _check_bucket(step, checked.graph)
+        for assignment in (step.decoded, step.search and step.search.assignment):
+            if assignment is not None:
+                check_decoded(assignment, working)
         if step.search is not None:
             _check_search(step.search, checked.graph)
         for candidate in filter(None, (*step.candidates, step.chosen, *step.others)):
@@ -89,6 +95,27 @@ def checked_trace(model: Model, record: RunRecord, memory: int, effort: Effort) 
     if settings.memory_limit > memory:
         settings = replace(settings, memory=memory)
     return Trace(model, settings, steps)
+
+
+def check_decoded(assignment: Assignment, model: Model) -> None:
+    """It must give a state to the variables that `model` maximises, and to no others."""
+    require(
+        {v for v, state in enumerate(assignment) if state is not None} == model.maximised
+        and _assigns_all(tuple(state or 0 for state in assignment), model),
+        "an assignment is not one of the task's",
+    )
+
+
+def check_marginals(found: AutoFindings, model: Model) -> None:
+    rows = found.marginals
+    require(
+        not rows
+        or (
+            tuple(map(len, rows)) == model.domains
+            and all(0 <= low <= p <= high <= 1 for row in rows for low, p, high in row)
+        ),
+        "auto's marginals are impossible",
+    )
 
 
 def check_auto(found: AutoFindings, interval: tuple[float, float] | None) -> None:

@@ -6,6 +6,8 @@ from itertools import chain
 
 from engine.errors import InputError, LimitError
 from engine.model.model import Model
+from engine.model.tasks import Assignment
+from engine.run.settings import Settings
 from engine.run.trace import Trace
 from engine.solving.result import Progress
 
@@ -18,13 +20,16 @@ MAX_NAME = 1000
 class AutoFindings:
     """What `auto` found besides its runs. The fields are those of `Result`.
 
-    The last entry of `history` has the final bounds, estimate and probable bounds.
+    The last entry of `history` has the final bounds, estimate and probable bounds. Under the task
+    `MAR`, `marginals` has for each state of each variable its low bound, estimate and high bound.
     """
 
     history: tuple[Progress, ...]
     confidence: float
     estimate_is: str | None = None
     estimate_spread: float | None = None
+    assignment: Assignment | None = None
+    marginals: tuple[tuple[tuple[float, float, float], ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Runs:
     title
         The model's title.
     exact
-        The exact ln Z, if it is known.
+        The exact ln Z, or the exact value of the runs' task, if it is known.
     interval
         The lower and upper bound that `auto` found, if these are its runs. Each of them may show
         only one of the two.
@@ -67,6 +72,9 @@ class Runs:
             raise LimitError(f"A run file holds at most {MAX_RUNS} runs.")
         if not all(_same(self.model, trace.model) for trace in self.traces.values()):
             raise InputError("The runs of one file must be of the same model.")
+        questions = {(s.task, frozenset(s.query)) if s.maximises else () for s in self._settings}
+        if len(questions) > 1:
+            raise InputError("The runs of one file must bound the same value: one task and query.")
         model = self.model
         names = chain([self.title], self.traces, model.names, *model.state_names)
         if max(map(len, names)) > MAX_NAME:
@@ -81,6 +89,10 @@ class Runs:
     def model(self) -> Model:
         """The model that all the runs share."""
         return next(iter(self.traces.values())).model
+
+    @property
+    def _settings(self) -> list[Settings]:
+        return [trace.settings for trace in self.traces.values()]
 
     def only(self, name: str) -> "Runs":
         """A copy that holds just the run of this name."""

@@ -12,7 +12,15 @@ import msgspec
 from engine.errors import InputError, LimitError
 from engine.formats.disk import check_file_size
 from engine.runfile import records
-from engine.runfile.checks import TABLE_ENTRY, check_auto, checked_model, checked_trace, is_bound
+from engine.runfile.checks import (
+    TABLE_ENTRY,
+    check_auto,
+    check_decoded,
+    check_marginals,
+    checked_model,
+    checked_trace,
+    is_bound,
+)
 from engine.runfile.contents import MAX_RUNS, Runs
 from engine.runfile.graphs import Effort, require
 from engine.runfile.records import VERSION, migrated
@@ -70,6 +78,10 @@ def _read(stream: gzip.GzipFile, memory: int) -> Runs:
     # Reading on to the end is also what makes gzip compare its checksum.
     require(not stream.read(1), "something follows its tables")
     traces = {run.name: checked_trace(model, run, memory, effort) for run in record.runs}
+    if record.auto is not None:
+        check_marginals(record.auto, model)
+        for trace in traces.values() if record.auto.assignment is not None else ():
+            check_decoded(record.auto.assignment or (), trace.settings.working_model(model))
     return Runs(traces, record.title, record.exact, record.interval, record.auto)
 
 

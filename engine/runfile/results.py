@@ -63,7 +63,7 @@ def runs_of(
     interval, auto = (result.lower, result.upper), None
     if result.confidence is not None:
         about = result.confidence, result.estimate_is, result.estimate_spread
-        auto = AutoFindings(result.history, *about)
+        auto = AutoFindings(result.history, *about, result.assignment, _marginals(result))
     if (source := exact_source(result)) is not None:
         if model is None:
             raise InputError("Exact elimination kept no steps. Give the model too, to repeat it.")
@@ -86,6 +86,15 @@ def exact_source(result: Result) -> Source | None:
     return next((source for source in sources if source.name.startswith(_EXACT)), None)
 
 
+def _marginals(result: Result) -> tuple[tuple[tuple[float, float, float], ...], ...]:
+    if result.task != "MAR" or result.marginals is None or result.marginal_bounds is None:
+        return ()
+    pairs = zip(result.marginals, result.marginal_bounds, strict=True)
+    return tuple(
+        tuple(zip(b[:, 0].tolist(), p.tolist(), b[:, 1].tolist(), strict=True)) for p, b in pairs
+    )
+
+
 def _trace(source: Source | None) -> Trace:
     if source is None or source.trace is None:
         raise InputError("This result kept no steps. Call solve with keep_steps=True.")
@@ -97,7 +106,7 @@ def _repeated(
 ) -> dict[str, Trace]:
     memory = min(source.settings.memory_limit, memory)
     settings = replace(source.settings, memory=memory, time=DEFAULT_TIME)
-    if _HEADROOM * BYTES_PER_ENTRY * len(settings.sides) * entries > memory:
+    if _HEADROOM * BYTES_PER_ENTRY * settings.footprint * entries > memory:
         ibound = min(settings.ibound or _STAND_IN_IBOUND, _STAND_IN_IBOUND)
         settings = replace(settings, ibound=ibound)
     given = {field.name: getattr(settings, field.name) for field in fields(Settings)}

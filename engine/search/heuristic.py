@@ -6,12 +6,12 @@ completions, and at the end f is the assignment's own log weight.
 
 A variable's *context* is the assigned variables that its subtree still mentions. Given their
 contexts, a variable's subtrees are independent. A subtree without a split bucket has an exact
-heuristic, and is left out.
+heuristic, and is left out, unless the states of its variables are wanted.
 """
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,18 +29,23 @@ class Heuristic:
     """A copy of what search needs from a finite upper `bound`, which may then go on changing.
 
     Node 0 of `tree` stands above all roots. Node k + 1 is `variables[k]`, in depth-first order.
+    The tree holds all maximised variables, and if it is `whole` all others too.
     """
 
     @collector_paused()
-    def __init__(self, bound: Bound) -> None:
+    def __init__(self, bound: Bound, whole: bool = False) -> None:
         graph, layout = bound.layout.graph, bound.layout
         self.upper, self._allowance = bound.value, bound.allowance
-        contexts, children = _tree(graph)
+        self.domains, self.whole, self.maximises = graph.domains, whole, bound.maximised > 0
+        maximised = set(graph.order[len(graph.order) - bound.maximised :])
+        contexts, children = _tree(graph, graph.position if whole else maximised)
         self.variables, parents = _depth_first(children)
         node = {v: k + 1 for k, v in enumerate(self.variables)}
         fields, masks = _bit_fields(graph, self.variables, parents, contexts)
         self.words = 1 + max(fields.values(), default=0).bit_length() // _WORD
-        nodes = [(1, 0, 0, 0, 0, 0, 0)]
+        # The most states that each node can have, as a power of 2.
+        self.context_bits = np.array([0, *(mask.bit_count() for mask in masks)])
+        nodes = [(1, 0, 0, 0, 0, 0, 0, False)]
         regions: list[tuple[int, int, int, float]] = []
         digits: list[tuple[int, int]] = []
         rows, size = [], 0
@@ -56,7 +61,9 @@ class Heuristic:
                 size += stride
             word, shift = divmod((fields[v] & -fields[v]).bit_length() - 1, _WORD)
             field = fields[v] >> (_WORD * word + shift)
-            nodes.append((graph.domains[v], parent, first, len(regions), word, shift, field))
+            nodes.append(
+                (graph.domains[v], parent, first, len(regions), word, shift, field, v in maximised)
+            )
         context_bytes = (mask.to_bytes(8 * self.words, "little") for mask in (0, *masks))
         self.tree = kernels.Tree(
             np.array(nodes, kernels.NODE),
@@ -82,6 +89,12 @@ class Heuristic:
         """The state that an assignment of all variables gives each node."""
         return np.append(0, np.array(assignment, np.int64)[self.variables])
 
+    def by_variable(self, states: Rows) -> Rows:
+        """The reverse of `by_node`, on the first axis. Variables outside the tree get state 0."""
+        found = np.zeros((len(self.domains), *states.shape[1:]), states.dtype)
+        found[self.variables] = states[1:]
+        return found
+
     def ln_z(self, log_share: float, sign: int = 0) -> float:
         """The log of that share of the heuristic's total, moved past any rounding by `sign`."""
         if log_share == -math.inf:
@@ -103,13 +116,15 @@ class _Context(NamedTuple):
     inherited: bool = False
 
 
-def _tree(graph: JoinGraph) -> tuple[dict[int, _Context], dict[int | None, list[int]]]:
+def _tree(
+    graph: JoinGraph, wanted: Container[int]
+) -> tuple[dict[int, _Context], dict[int | None, list[int]]]:
     """Each searched variable's context, and its children with the smallest subtree first."""
     contexts: dict[int, _Context] = {}
     children: dict[int | None, list[int]] = {None: []}
     sizes: dict[int, int] = {}
     for v in graph.order:
-        if v in children or graph.pieces(v) > 1:
+        if v in children or v in wanted or graph.pieces(v) > 1:
             below = children.setdefault(v, [])
             widest = max(below, key=lambda child: len(contexts[child].variables), default=None)
             held = set() if widest is None else contexts[widest].variables

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.bounds.kernels.passes import assemble
-from engine.bounds.kernels.records import Floats, Numbers, Rows, Wiring, record_type
+from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring, record_type
+from engine.bounds.kernels.tables import total_of
 from engine.bounds.kernels.vector_math import exp, log
 from engine.jit import helper, index, kernel
 
 Int = int | np.int64
 
 # A node's state lies in the bits `field << shift` of one `word` of a packed assignment.
-NODE = record_type("states parent regions regions_end word shift field")
+NODE = record_type("states parent regions regions_end word shift field maximised")
 # A region's table has its bucket's variable last. Each other variable is a digit of the index.
 REGION = np.dtype((np.record, [*record_type("table digits digits_end").descr, ("weight", float)]))
 DIGIT = record_type("node stride")
@@ -43,7 +44,8 @@ class Beam(NamedTuple):
     """The layers of the nodes from the root down to the one at work, one after another.
 
     - By node: where its `first_state` and `first_edge` lie, its number of states in `sizes`, its
-      `known` state or −1, and the share of the mass that was `lost` in choosing those states.
+      `known` state or −1, the value that its variable is `forced` to or −1, and the share of the
+      mass that was `lost` in choosing those states.
     - By state: `words`, its packed context, a row per word. `weights`: its log mass from above.
       `boosts`: the log of one over its chance of being kept.
     - By edge, which is a state with one value of the node's variable: `lower` and `upper` log
@@ -55,6 +57,7 @@ class Beam(NamedTuple):
     first_edge: Rows
     sizes: Rows
     known: Rows
+    forced: Rows
     lost: Floats
     words: Rows
     weights: Floats
@@ -73,6 +76,21 @@ class Beam(NamedTuple):
     random: Rows
 
 
+class Diagram(NamedTuple):
+    """The finished layers of all nodes, which the beam itself forgets. Empty if none are wanted.
+
+    By node: its number of states in `sizes`, and where its edges and the `links` from its parent's
+    edges begin. By edge: the `lower` and `upper` log shares, as in `Beam`. `upper` may be empty.
+    """
+
+    sizes: Rows
+    first_edge: Rows
+    first_link: Rows
+    lower: Floats
+    upper: Floats
+    links: Rows
+
+
 @kernel
 def copy_tables(wiring: Wiring, numbers: Numbers, rows: Rows, work: Floats, tree: Tree) -> None:
     for r in range(len(rows)):
@@ -86,7 +104,7 @@ def copy_tables(wiring: Wiring, numbers: Numbers, rows: Rows, work: Floats, tree
 
 
 @helper
-def _uniform(random: Rows) -> float:
+def uniform(random: Rows) -> float:
     """A number in (0, 1], by Marsaglia's xorshift."""
     bits = random[0]
     bits ^= bits << index(13)
@@ -118,6 +136,9 @@ def _expand(tree: Tree, beam: Beam, v: int) -> None:
             for i in range(count):
                 for x in range(states):
                     beam.lower[edge + i * states + x] += tree.tables[columns[i] + x]
+        for x in range(states if beam.forced[v] >= 0 else index(0)):
+            for i in range(count if np.int64(x) != beam.forced[v] else index(0)):
+                beam.lower[edge + i * states + x] = -np.inf
         for e in range(edge, edge + count * states):
             beam.upper[e] = beam.lower[e]
         done += count
@@ -157,7 +178,7 @@ def _thin(beam: Beam, masses: Floats, count: Int, keep: int, known: Int, sample:
     """
     live = 0
     for i in range(index(count)):
-        u = _uniform(beam.random)
+        u = uniform(beam.random)
         beam.priorities[i] = masses[i] / u if sample else masses[i] * (1.0 + 1e-9 * u)
         beam.priorities[i] = np.inf if np.int64(i) == known else beam.priorities[i]
         beam.ranked[index(live)] = beam.priorities[i]
@@ -224,7 +245,10 @@ def _merge(tree: Tree, beam: Beam, v: int, child: int) -> int:
                 beam.slots[slot], beam.merged[found] = found, 0.0
                 found += index(1)
             beam.links[edge + e] = beam.slots[slot]
-            beam.merged[index(beam.slots[slot])] += beam.masses[e]
+            key, mass = index(beam.slots[slot]), beam.masses[e]
+            beam.merged[key] = (
+                max(beam.merged[key], mass) if node.maximised else beam.merged[key] + mass
+            )
     return found
 
 
@@ -245,6 +269,8 @@ def _descend(tree: Tree, beam: Beam, child: int, width: int, states: Rows, sampl
                 beam.masses[e] = least
     found = _merge(tree, beam, v, child)
     known = beam.links[edge + index(known)] if known >= 0 else -1
+    if tree.nodes[v].maximised:  # An edge that merges into a better one loses nothing.
+        total = total_of(beam.merged, index(0), found)
     least = _thin(beam, beam.merged, np.int64(found), width, np.int64(known), sample)
     at, count, kept = beam.first_state[v] + beam.sizes[v], index(0), 0.0
     for j in range(found):
@@ -269,8 +295,9 @@ def _descend(tree: Tree, beam: Beam, child: int, width: int, states: Rows, sampl
 
 
 @helper
-def _sum_edges(shares: Floats, edge: int, count: int, states: int, work: Floats) -> None:
-    """Write each state's log sum over its edges to `work`. It overwrites the edges."""
+def _eliminate_edges(shares: Floats, edge: int, count: int, node: Record, work: Floats) -> None:
+    """Write each state's log sum or maximum over its edges to `work`. It overwrites the edges."""
+    states = node.states
     for i in range(count):
         peak = -np.inf
         for e in range(edge + i * states, edge + (i + index(1)) * states):
@@ -278,6 +305,8 @@ def _sum_edges(shares: Floats, edge: int, count: int, states: int, work: Floats)
         for e in range(edge + i * states, edge + (i + index(1)) * states):
             shares[e] -= peak
         work[i] = peak
+    if node.maximised:
+        return
     for e in range(edge, edge + count * states):
         live = shares[e] > _LEAST_LOG  # Also false for the NaN of −∞ less −∞.
         shares[e] = exp(shares[e] if live else 0.0) if live else 0.0
@@ -291,14 +320,27 @@ def _sum_edges(shares: Floats, edge: int, count: int, states: int, work: Floats)
 
 
 @kernel
+def _keep_layer(tree: Tree, beam: Beam, diagram: Diagram, child: int) -> None:
+    first, at = beam.first_edge[child], diagram.first_edge[child]
+    diagram.sizes[child], edges = beam.sizes[child], beam.sizes[child] * tree.nodes[child].states
+    for e in range(edges):
+        diagram.lower[at + e] = beam.lower[first + e]
+    for e in range(edges if len(diagram.upper) else index(0)):
+        diagram.upper[at + e] = beam.upper[first + e]
+    above, at = beam.first_edge[tree.nodes[child].parent], diagram.first_link[child]
+    for e in range(first - above):
+        diagram.links[at + e] = beam.links[above + e]
+
+
+@kernel
 def _ascend(tree: Tree, beam: Beam, child: int, sample: bool) -> None:
     """Give the parent's edges the finished subtree's shares. A pruned one is from 0 to 1."""
-    v, states = tree.nodes[child].parent, tree.nodes[child].states
+    v, node = tree.nodes[child].parent, tree.nodes[child]
     first, at, count = beam.first_edge[child], beam.first_state[child], beam.sizes[child]
     lower, upper = beam.masses, beam.priorities
-    _sum_edges(beam.lower, first, count, states, lower)
+    _eliminate_edges(beam.lower, first, count, node, lower)
     if not sample:
-        _sum_edges(beam.upper, first, count, states, upper)
+        _eliminate_edges(beam.upper, first, count, node, upper)
     for e in range(beam.first_edge[v], first):
         if beam.links[e] == _PRUNED:
             beam.lower[e] = -np.inf
@@ -310,7 +352,14 @@ def _ascend(tree: Tree, beam: Beam, child: int, sample: bool) -> None:
 
 @kernel
 def search(
-    tree: Tree, beam: Beam, first: int, last: int, width: int, states: Rows, sample: bool
+    tree: Tree,
+    beam: Beam,
+    diagram: Diagram,
+    first: int,
+    last: int,
+    width: int,
+    states: Rows,
+    sample: bool,
 ) -> None:
     """Visit the nodes from `first` to before `last`, and finish each subtree that ends there."""
     for child in range(first, last):
@@ -318,6 +367,8 @@ def search(
         v = child
         onward = int(np.int64(tree.nodes[child + 1].parent)) if child + 1 < len(tree.nodes) else 0
         while v != onward:
+            if len(diagram.sizes):
+                _keep_layer(tree, beam, diagram, v)
             _ascend(tree, beam, v, sample)
             v = int(np.int64(tree.nodes[v].parent))
 
@@ -360,7 +411,7 @@ def sample(
                 total, x = 0.0, index(0)
                 for e in range(i, count, index(BLOCK)):
                     total += chances[e]
-                left = _uniform(random) * total
+                left = uniform(random) * total
                 for e in range(i, count - index(BLOCK), index(BLOCK)):
                     left -= chances[e]
                     x += index(left > 0)

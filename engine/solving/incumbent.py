@@ -1,22 +1,24 @@
 """The best of all that a `solve` has tried."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from engine.assignments.feasible import explain_zero
-from engine.bounds.exact import Exact
-from engine.bounds.interval import gap
+from engine.assignments.weights import LogWeight
+from engine.bounds.exact import Exact, restored
+from engine.bounds.interval import CLOSE_ENOUGH, gap
 from engine.bounds.side import Side
 from engine.clock import Clock
 from engine.model.model import Floats, Model
-from engine.model.simplify import Simplified, simplify
+from engine.model.tasks import MAXIMISING, Assignment
 from engine.run.driver import Driver
 from engine.run.settings import Settings
 from engine.run.steps import Kind, Step
 from engine.run.trace import Trace
 from engine.search.beam import BeamBounds
+from engine.search.marginals import Marginals
 from engine.solving.estimates import Probable
 from engine.solving.result import Progress, Result, Source
 
@@ -34,6 +36,7 @@ class _Run:
     entries: int = 0
     memory: int = 0
     steps: list[Step] = field(default_factory=list)
+    assignment: Assignment | None = None
 
 
 class RunPoint(NamedTuple):
@@ -53,7 +56,10 @@ class Incumbent:
         clock: Clock,
         watcher: Callable[[Progress], None] | None = None,
         confidence: float | None = None,
+        task: str = "PR",
     ) -> None:
+        self.task, self.marginals = task, Marginals(model) if task == "MAR" else None
+        self.assignment: Assignment | None = None
         self.values = {Side.LOWER: -math.inf, Side.UPPER: math.inf}
         self.why_zero: str | None = None
         self._model, self._sides, self._clock, self._watcher = model, sides, clock, watcher
@@ -67,6 +73,7 @@ class Incumbent:
         self._exact: Exact | None = None
         self._confidence, self._probable = confidence, Probable()
         self._history: list[Progress] = []
+        self._probable_kept = False
 
     @property
     def gap(self) -> float:
@@ -80,7 +87,8 @@ class Incumbent:
 
     @property
     def lacks_marginals(self) -> bool:
-        return self._marginals is None and self.values[Side.UPPER] > -math.inf
+        wanted = self.task == "PR" and self.values[Side.UPPER] > -math.inf
+        return wanted and self._marginals is None
 
     def follow(self, name: str, driver: Driver, keep: bool) -> Iterator[Step]:
         """The driver's steps, each noted as it passes. The caller may stop at any of them."""
@@ -97,6 +105,7 @@ class Incumbent:
             self._rounds += step.kind is Kind.ROUND
             self._moves += (step.kind is Kind.MOVE) * (1 + len(step.others))
             self.why_zero = self.why_zero or step.why_zero
+            run.assignment = run.assignment if step.decoded is None else step.decoded
             self._offer(run, step.best_lower, step.best_upper)
             yield step
 
@@ -116,42 +125,52 @@ class Incumbent:
         steps[0] = replace(steps[0], assignment=known)
         name = f"beam search of width {found.width:,} after the {point.run.name}"
         settings = replace(counted, beam_width=found.width, assignment=known)
-        self._offer(
-            replace(point.run, name=name, settings=settings, steps=steps), found.lower, found.upper
+        run = replace(
+            point.run, name=name, settings=settings, steps=steps, assignment=found.assignment
         )
+        self._offer(run, found.lower, found.upper)
 
     def take_probable(self, probable: Probable) -> None:
-        self._probable = probable
-        self._report()
+        if not self._probable_kept:
+            self._probable = probable
+            self._report()
+
+    def keep_probable(self) -> None:
+        """Take no later probable bounds. To choose among several would add up their risks."""
+        self._probable_kept = True
 
     def take_beliefs(self, driver: Driver) -> None:
         """Estimate the marginals from this run, if it is the first or has the best upper bound."""
+        if driver.settings.maximises:
+            return
         driver.state.restrict_beliefs()
         settings, bounds = driver.settings, driver.state.bounds
         bound, upper = bounds.get(Side.UPPER) or bounds[Side.LOWER], driver.state.value(Side.UPPER)
         if (upper < self._marginals_upper or self._marginals is None) and math.isfinite(
             bound.value
         ):
-            summed = simplify(self._model).summed if settings.simplify == "on" else ()
             free = {v: bound.marginal(v) for v in driver.state.graph.order}
-            self._marginals = Simplified(settings.working_model(self._model), summed).marginals(
-                free
-            )
+            self._marginals = settings.simplified(self._model).marginals(free)
             self._marginals_upper, self._given = upper, dict(settings.clamp)
 
     def take_exact(self, name: str, found: Exact, settings: Settings) -> None:
         """`settings` are those of a run that ends in the same junction tree."""
-        self._exact = found
+        self._exact = found = restored(found, settings.simplified(self._model))
+        lower = found.value - found.rounding
         if found.marginals is not None:
             self._marginals, self._given = found.marginals, {}
+            self.marginals = self.marginals or Marginals(self._model)
+            self.marginals.take_exact(found.marginals, found.rounding)
+        if found.assignment is not None and self.task == "MAP":
+            lower = LogWeight(self._model)(cast(Sequence[int], found.assignment))
         order = found.order
         widest = order.width + bool(order.variables)
         run = _Run(name, settings, False, widest, order.width, order.entries, found.memory)
-        self._runs = dict.fromkeys(Side, run)
-        self._offer(run, found.ln_z - found.rounding, found.ln_z + found.rounding)
+        self._runs, run.assignment = dict.fromkeys(Side, run), found.assignment
+        self._offer(run, lower, found.value + found.rounding)
 
     def result(self) -> Result:
-        clock, last = self._clock, self._progress()
+        clock, last = self._clock, self.progress()
         runs = {side: run for side, run in self._runs.items() if side in self._sides}
         sources = {id(run): self._source(run, clock.stopped) for run in runs.values()}
         named = {side: sources[id(run)] for side, run in runs.items()}
@@ -159,6 +178,11 @@ class Incumbent:
         zero, estimate_is = last.upper == -math.inf, self._estimate()[1]
         # `auto` ends a little early, when no further pass fits the time.
         has_time = clock.left > (0.1 * clock.elapsed if self._confidence else 0.0)
+        marginals, bounds = None if zero else self._marginals, None
+        if self.marginals is not None and not (zero or self._given):
+            marginals, bounds = self.marginals.estimates(marginals), self.marginals.bounds()
+        assignment = self.assignment if Side.LOWER in self._sides else None
+        met = self._exact is not None or gap(last.lower, last.upper) < CLOSE_ENOUGH
         return Result(
             lower=last.lower,
             upper=last.upper,
@@ -175,7 +199,7 @@ class Incumbent:
             why_zero=(self.why_zero or explain_zero(self._model)) if zero else None,
             lower_run=named.get(Side.LOWER),
             upper_run=named.get(Side.UPPER),
-            marginals=None if zero else self._marginals,
+            marginals=marginals,
             marginals_exact=self._exact is not None and self._exact.marginals is not None,
             marginals_given=self._given,
             estimate=last.estimate,
@@ -185,6 +209,10 @@ class Incumbent:
             probable_upper=last.probable_upper,
             confidence=self._confidence,
             history=(*self._history, last),
+            task=self.task,
+            assignment=assignment,
+            optimal=met and assignment is not None,
+            marginal_bounds=bounds,
         )
 
     def _offer(self, run: _Run, lower: float, upper: float) -> None:
@@ -194,21 +222,22 @@ class Incumbent:
             later = self._exact is not None and run is not self._runs[side]
             if (side not in self._runs or tighter) and not later:
                 self.values[side], self._runs[side] = value, run
+                self.assignment = run.assignment if side is Side.LOWER else self.assignment
         self._report()
 
     def _report(self) -> None:
         latest = self._history[-1].seconds if self._history else 0.0
         if self._clock.elapsed > _HISTORY_STEP * latest:
-            self._history.append(self._progress())
+            self._history.append(self.progress())
         if self._watcher is not None:
-            self._watcher(self._progress())
+            self._watcher(self.progress())
 
     def _interval(self) -> tuple[float, float]:
         """The guaranteed bounds on the sides that were asked for. Z = 0 is always told."""
         lower, upper = (self.values[s] if s in self._sides else s.sign * math.inf for s in Side)
         return lower, -math.inf if self.values[Side.UPPER] == -math.inf else upper
 
-    def _progress(self) -> Progress:
+    def progress(self) -> Progress:
         lower, upper = self._interval()
         progress = Progress(lower, upper, self._rounds, self._clock.elapsed, self._estimate()[0])
         if self._confidence is None:
@@ -227,6 +256,8 @@ class Incumbent:
             return upper, "exact"
         if self._exact is not None:
             return self._exact.ln_z, "exact"
+        if self.task in MAXIMISING:
+            return None, None
         if (sampled := self._probable.estimate) is not None:
             low, high = self._probable_within(self.values[Side.LOWER], self.values[Side.UPPER])
             sampled = min(max(sampled, low), high)

@@ -8,9 +8,10 @@ from engine.bounds.exact import exact
 from engine.bounds.side import Side
 from engine.clock import Clock
 from engine.model.generators import GridSpec, generate_grid
+from engine.model.model import Model
 from engine.run.driver import Driver
 from engine.run.settings import Settings
-from engine.search.beam import beam_bounds
+from engine.search.beam import Beam
 from engine.search.heuristic import Heuristic
 from engine.search.sampling import log_weights
 from engine.structure.orders import min_fill
@@ -22,8 +23,16 @@ def load_kernels(settings: Settings, zeros: bool = False) -> None:
     usual = replace(settings, **{name: getattr(Settings, name) for name in settings.plugins})
     load_order_kernel()
     _precompile(usual.strategy, usual.tightener, settings.start, zeros)
-    if settings.beam_width:
-        load_search_kernels()
+    if settings.beam_width or settings.task != "PR":
+        load_search_kernels(diagram=settings.task != "PR")
+
+
+def load_auto_kernels(limits: Settings, model: Model) -> None:
+    """Those that `auto` needs within these `limits`."""
+    typical = Settings(strategy="recombine", tightener=limits.tightener, start="assignment")
+    searching = {"beam_width": int(limits.beam_width != 0), "task": limits.task}
+    load_kernels(replace(typical, **searching, query=limits.query), model.has_zeros)  # type: ignore[arg-type]
+    load_exact_kernels(limits.task)
 
 
 @cache
@@ -32,17 +41,19 @@ def load_order_kernel() -> None:
 
 
 @cache
-def load_exact_kernels(marginals: bool) -> None:
-    exact(generate_grid(GridSpec(rows=1, columns=2)), marginals=marginals)
+def load_exact_kernels(task: str) -> None:
+    exact(generate_grid(GridSpec(rows=1, columns=2)), task=task, query=[0] * (task == "MMAP"))
 
 
 @cache
-def load_search_kernels() -> None:
+def load_search_kernels(diagram: bool) -> None:
     settings = Settings(1, "manual", side="upper", beam_width=1)
     driver = Driver(generate_grid(GridSpec(rows=2, columns=2)), settings, Clock())
-    heuristic = Heuristic(driver.state.bounds[Side.UPPER])
-    beam_bounds(heuristic, 1, None, Clock())
+    heuristic = Heuristic(upper := driver.state.bounds[Side.UPPER])
+    (beam := Beam(heuristic, 1, diagram)).bounds(None, Clock())
     log_weights(heuristic, 1, 0)
+    if diagram:
+        beam.paths(), beam.masses(), decode(upper)
 
 
 @cache

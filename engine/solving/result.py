@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engine.model.model import Floats
+from engine.model.tasks import Assignment
 from engine.run.settings import Settings
 from engine.run.trace import Trace
 
@@ -47,11 +48,19 @@ class Result:
     finite bound had beliefs to give. If they come from a run that clamped variables, they are
     also conditional on those: `marginals_given` has each such variable's state.
 
-    Only `lower` and `upper` are guaranteed. `estimate` lies between them, and `estimate_is` says
-    what it is: the `"exact"` value, which is −inf if Z = 0; `"sampled"`, the log of an unbiased
-    estimate of Z, kept within all four bounds; or the interval's `"middle"`. Both are None
-    if there is none of these. `estimate_spread` is the standard deviation, in nats, of the passes
-    that a sampled estimate is the mean of.
+    Under the task `MAR`, the estimates come from search, and `marginal_bounds[v]` has a guaranteed
+    row [low, high] for each state. Under any other task it is None, unless the marginals are exact.
+
+    Under `MAP` and `MMAP`, the bounds lie around the largest value and not ln Z. `assignment` is
+    the best one found, with None for a summed variable. `lower` is its log weight, or for `MMAP` a
+    lower bound on its log sum. `optimal` says that the bounds meet, within 1e-6 or by exact
+    elimination. These tasks have no marginals, and no estimate but an exact one.
+
+    Of the numbers on the task's value, only `lower` and `upper` are guaranteed. `estimate` lies
+    between them, and `estimate_is` says what it is: the `"exact"` value, which is −inf if Z = 0;
+    `"sampled"`, the log of an unbiased estimate of Z, kept within all four bounds; or the
+    interval's `"middle"`. Both are None if there is none of these. `estimate_spread` is the
+    standard deviation, in nats, of the passes that a sampled estimate is the mean of.
 
     From `auto`, `probable_lower` and `probable_upper` hold together with probability `confidence`.
     `history` has the progress against time. Its last entry has the final bounds.
@@ -82,3 +91,7 @@ class Result:
     probable_upper: float | None
     confidence: float | None
     history: tuple[Progress, ...] = field(repr=False)
+    task: str = "PR"
+    assignment: Assignment | None = field(default=None, repr=False)
+    optimal: bool = False
+    marginal_bounds: tuple[Floats, ...] | None = field(default=None, repr=False)

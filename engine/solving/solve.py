@@ -1,12 +1,15 @@
 """Whole runs in one call."""
 
 import inspect
+import math
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, Unpack
 
+from engine.bounds.side import Side
 from engine.bounds.storage.memory import bookkeeping
-from engine.clock import Clock
+from engine.clock import Clock, OutOfTime
 from engine.errors import InputError
 from engine.formats.disk import PathLike
 from engine.formats.sources import as_model
@@ -15,6 +18,7 @@ from engine.run.driver import Driver, run_steps
 from engine.run.preparation import checked_order
 from engine.run.settings import SETTINGS, SettingKeywords, Settings
 from engine.run.trace import Trace
+from engine.solving.auto.marginals import solve_marginals
 from engine.solving.auto.stages import DEFAULT_TIME, Auto
 from engine.solving.incumbent import Incumbent
 from engine.solving.precompile import load_kernels, load_order_kernel
@@ -24,6 +28,8 @@ from engine.strategies.strategy import Strategy
 AUTO = "auto"
 # The rest of the time is for the step under way and for putting the result together.
 _WORKING_SHARE = 0.98
+# The size of each pass for the marginals after a named strategy's run.
+_MARGINAL_EDGES = 2_000_000
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -51,7 +57,7 @@ def solve(
     keep_steps: bool = False,
     **given: Unpack[SettingKeywords],
 ) -> Result:
-    """Bound ln Z from below and above.
+    """Bound ln Z from below and above, or with `task` the marginals, MAP or marginal MAP.
 
     Parameters
     ----------
@@ -93,23 +99,36 @@ def solve(
     True
     """
     model, settings = as_model(model), _settings({**given, "strategy": strategy})
+    settings = settings.numbered(model)
     settings.check_least(bookkeeping(settings.working_model(model)))
     load_order_kernel()
     if settings.strategy == AUTO:
         clock = Clock(_WORKING_SHARE * (settings.time or DEFAULT_TIME), stop)
-        incumbent = Incumbent(model, settings.sides, clock, on_progress, settings.confidence)
+        asked = settings.confidence, settings.task
+        incumbent = Incumbent(model, settings.sides, clock, on_progress, *asked)
         named = {name: getattr(settings, name) for name in given}
-        Auto(model, named, incumbent, clock).run()
+        if settings.task == "MAR":
+            solve_marginals(model, named, incumbent, clock)
+        else:
+            Auto(model, named, incumbent, clock).run()
         return incumbent.result()
     clock = Clock(settings.time, stop)
-    incumbent = Incumbent(model, settings.sides, clock, on_progress)
+    incumbent = Incumbent(model, settings.sides, clock, on_progress, task=settings.task)
     order = checked_order(settings.working_model(model), settings)
     with clock.excused():
         load_kernels(settings, model.has_zeros)
     driver = Driver(model, settings, clock, order)
-    for _ in incumbent.follow(settings.strategy, driver, keep_steps):
+    known = next(steps := incumbent.follow(settings.strategy, driver, keep_steps)).assignment
+    for _ in steps:
         pass
     incumbent.take_beliefs(driver)
+    state, marginals = driver.state, incumbent.marginals
+    if marginals and math.isfinite(state.value(Side.UPPER)) and not settings.clamp:
+        upper, room = state.bounds[Side.UPPER], state.room - state.memory
+        with suppress(OutOfTime):
+            marginals.search(
+                upper, _MARGINAL_EDGES, room, known, settings.seed, clock, settings.beam_width
+            )
     return incumbent.result()
 
 

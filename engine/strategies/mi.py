@@ -36,6 +36,7 @@ class MutualInformation(Adding):
 class ExactMutualInformation(Adding):
     summary = "The thesis's rule on the true mutual information. It needs exact elimination to fit."
     score_name = "true mutual information"
+    maximises = False
     score_unit = "nats"
     resolution = _RESOLUTION
 

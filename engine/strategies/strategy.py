@@ -66,10 +66,12 @@ class Context:
     """What a strategy may look at. It must change none of it.
 
     `bound` is the side that the strategy or else the user chose, or the other if that one is
-    absent or infinite. With no i-bound set, `ibound` is the number of variables. `memory` bytes
-    of the limit are left, in which no table of more than `largest` entries can be scored. `measure`
-    tries a move on a copy of the run. Long work should call `clock.check()` now and then, which
-    ends the run once its time is up. `at_weight_one` says that the user chose untempered beliefs.
+    absent or infinite. Under a task that maximises it is a smoothed copy of the upper bound, in
+    which a maximised variable has a small weight, and so beliefs. With no i-bound set, `ibound` is
+    the number of variables. `memory` bytes of the limit are left, in which no table of more than
+    `largest` entries can be scored. `measure` tries a move on a copy of the run. Long work should
+    call `clock.check()` now and then, which ends the run once its time is up. `at_weight_one` says
+    that the user chose untempered beliefs.
     """
 
     model: Model
@@ -118,6 +120,8 @@ class Strategy(Parameterized, ABC):
     monotone: ClassVar[bool] = True
     # Whether the moves go on to a junction tree when the i-bound reaches the width.
     exact_at_full_width: ClassVar[bool] = True
+    # Whether it serves MAP and marginal MAP. Those have an upper bound's tables and no others.
+    maximises: ClassVar[bool] = True
 
     def prepare(self, context: Context) -> None:
         """Called once before the first step. The place to refuse a model."""

@@ -1,13 +1,17 @@
 """Arguments that several commands share."""
 
 import argparse
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from engine.formats.competition import parse_order
 from engine.formats.dialects import DIALECTS
 from engine.formats.files import File, Loaded, load_files, with_evidence_names
+from engine.formats.query import parse_names, read_query
+from engine.model.tasks import checked_task
 from engine.run.settings import SETTINGS, Settings
 from engine.structure.orders import ORDERS
 from explorer.cli.output import check_targets
@@ -51,8 +55,9 @@ def load(arguments: argparse.Namespace) -> Loaded:
 
 
 def check_outputs(arguments: argparse.Namespace, *outputs: Path | None) -> None:
-    """Refuse outputs that would replace the model, its evidence, an order file or a plug-in."""
+    """Refuse outputs that would replace the model, its evidence, a query, an order or a plug-in."""
     named = (arguments.evidence, order_file(arguments.order), *getattr(arguments, "plugin", ()))
+    named += (query_file(arguments), Path(f"{arguments.model}.query"))
     files = (path for path in named if isinstance(path, Path))
     check_targets(outputs, [*with_evidence_names(arguments.model), *files])
 
@@ -71,9 +76,39 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str], **defaul
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The values of those options of `add_settings` that were given."""
-    texts = {name: getattr(arguments, name, None) for name in SETTINGS}
+    """The values of those options of `add_settings` that were given, but the query."""
+    texts = {name: getattr(arguments, name, None) for name in SETTINGS if name != "query"}
     return {name: read_field(Settings, name, t) for name, t in texts.items() if t is not None}
+
+
+def given_task(arguments: argparse.Namespace, loaded: Loaded) -> tuple[dict[str, Any], Loaded]:
+    """The settings `task` and `query`, and `loaded` with a note of any query file that was read.
+
+    Asking for marginals is asking for the task MAR.
+    """
+    task, query = str(arguments.task or "PR").upper(), tuple[int, ...]()
+    if arguments.marginals or arguments.mar is not None:
+        task = "MAR" if task == "PR" else task
+    if (path := query_file(arguments)) is not None:
+        query = read_query(path, loaded.model)
+        note = f"Applied the query in {path}: {len(query):,} variable(s)."
+        loaded = replace(loaded, notes=(*loaded.notes, note))
+    elif arguments.query is not None:
+        query = parse_names(arguments.query, loaded.model, "--query")
+    checked_task(task, query)
+    return {"task": task, "query": query}, loaded
+
+
+def query_file(arguments: argparse.Namespace) -> Path | None:
+    """The file that `--query` names, or under MMAP without it, MODEL.query if there is one."""
+    if (text := getattr(arguments, "query", None)) is not None:
+        return Path(text) if os.path.exists(text) or text.endswith(".query") else None  # noqa: PTH110
+    beside = Path(f"{str(arguments.model).removesuffix('.gz')}.query")
+    return (
+        beside
+        if str(getattr(arguments, "task", "")).upper() == "MMAP" and beside.exists()
+        else None
+    )
 
 
 def add_plugins(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""Bound ln Z from below and above."""
+"""Bound ln Z, marginals, MAP or marginal MAP from below and above."""
 
 import argparse
 import math
@@ -15,6 +15,7 @@ import msgspec
 
 from engine.bounds.side import Side
 from engine.model.model import Model
+from engine.model.tasks import MAXIMISING, value_name
 from engine.run.settings import SETTINGS, Settings
 from engine.runfile.files import save_runs
 from engine.runfile.results import exact_source, runs_of
@@ -57,15 +58,17 @@ def run(arguments: argparse.Namespace) -> None:
     for path in arguments.plugin:
         load_plugin(path)
     settings = options.given_settings(arguments)
-    loaded = options.load(arguments)
-    options.check_outputs(arguments, arguments.pr, arguments.mar, arguments.save)
+    asked, loaded = options.given_task(arguments, options.load(arguments))
+    settings |= asked
+    answers.check_fit(arguments, asked["task"])
+    options.check_outputs(arguments, arguments.pr, arguments.mar, arguments.map, arguments.save)
     if arguments.save is not None:
         settings["keep_steps"] = True
     with output.ProgressLine() as line, _ctrl_c() as stop:
 
         def show(best: Progress) -> None:
             if line.due:
-                line.show(_progress_text(best))
+                line.show(_progress_text(best, asked["task"]))
 
         line.show("Starting. The very first start compiles for some seconds.")
         result = solve(loaded.model, on_progress=show, stop=stop, **settings)
@@ -75,10 +78,17 @@ def run(arguments: argparse.Namespace) -> None:
         "upper_run": _run_fields(result.upper_run),
     }
     lines = _sentences(result)
-    if arguments.marginals:
+    if result.task in MAXIMISING:
+        record |= answers.assignment_fields(loaded.model, result.assignment)
+        lines += answers.assignment_lines(loaded.model, result.assignment)
+    if arguments.marginals or (result.task == "MAR" and arguments.mar is None):
+        bounds = result.marginal_bounds
         record |= answers.marginal_fields(loaded.model, result.marginals)
+        record["marginal_bounds"] = bounds and [ends.tolist() for ends in bounds]
         lines.append(_marginals_heading(loaded.model, result))
-        lines += answers.marginal_lines(loaded.model, result.marginals)
+        shown = None if result.marginals_exact else bounds
+        lines += answers.marginal_lines(loaded.model, result.marginals, shown)
+        lines += _query_sentences(loaded.model, asked["query"], result)
     lines += _about_files(arguments, result)
     writers: list[Callable[[], None]] = [
         *_result_writers(arguments, loaded.model, result),
@@ -95,7 +105,18 @@ def _marginals_heading(model: Model, result: Result) -> str:
     if result.marginals is None:
         return "There are no marginals."
     given = f" conditional on {_clamped(model, result)}" * bool(result.marginals_given)
-    return f"Marginals{given}{'' if result.marginals_exact else ', as estimates'}:"
+    if result.marginals_exact:
+        return "Marginals:"
+    return f"Marginals{given}, as estimates{' [within guaranteed bounds]' * (not given)}:"
+
+
+def _query_sentences(model: Model, query: tuple[int, ...], result: Result) -> Iterator[str]:
+    given = " | evidence" * bool(model.evidence)
+    for v in query:
+        for state, ends in enumerate(result.marginal_bounds[v] if result.marginal_bounds else ()):
+            low, high = answers.probability_bounds(ends)
+            event = f"{model.names[v]}={model.state_name(v, state)}{given}"
+            yield f"P({event}) lies between {low} and {high}."
 
 
 def _clamped(model: Model, result: Result) -> str:
@@ -126,7 +147,9 @@ def _result_writers(
             f"the only marginals found are conditional on {len(result.marginals_given):,} "
             "clamped variable(s), which a .MAR file cannot say. --marginals prints them"
         )
-    return answers.writers(arguments, result.estimate, marginals, no_ln_z, no_marginals)
+    no_assignment = "Z = 0" if result.why_zero else "no assignment of any weight was found"
+    found = result.estimate, marginals, result.assignment
+    return answers.writers(arguments, *found, no_ln_z, no_marginals, no_assignment)
 
 
 def _save(arguments: argparse.Namespace, model: Model, result: Result) -> None:
@@ -162,7 +185,8 @@ def _ctrl_c() -> Iterator[threading.Event]:
 def _sentences(result: Result) -> list[str]:
     ending = ", stopped by the time limit" if result.timed_out else ""
     lines = [
-        _interval(result.lower, result.upper),
+        _interval(result.lower, result.upper, result.task),
+        *_about_assignment(result),
         *_not_guaranteed(result),
         f"{result.moves:,} moves and {result.rounds:,} rounds in {result.seconds:.2f} s"
         f"{', stopped by Ctrl-C' if result.interrupted else ending}.",
@@ -178,9 +202,17 @@ def _sentences(result: Result) -> list[str]:
     return [*lines, *_methods(result)]
 
 
+def _about_assignment(result: Result) -> Iterator[str]:
+    if result.optimal:
+        yield "The bounds meet, so the assignment below is a best one."
+    elif result.assignment is not None:
+        relation = "is" if result.task == "MAP" else "is a lower bound on"
+        yield f"The lower bound {relation} the value of the assignment below. A better one may exist."
+
+
 def _not_guaranteed(result: Result) -> Iterator[str]:
     """What `auto` adds to the guaranteed bounds, unless it has the exact value."""
-    if result.confidence is None or result.estimate_is == "exact":
+    if result.confidence is None or result.estimate_is == "exact" or result.task in MAXIMISING:
         return
     band = probable_bounds(result.history[-1])
     text = "no narrower than the guaranteed bounds above"
@@ -202,7 +234,7 @@ def _methods(result: Result) -> Iterator[str]:
         yield f"Both bounds come from {source.name}{simplified}."
         return
     if result.exact:
-        yield "Exact elimination gave ln Z, and a run then met it with less allowance for rounding."
+        yield "Exact elimination gave the value, and a run met it with less allowance for rounding."
     for side, source in (("Lower", result.lower_run), ("Upper", result.upper_run)):
         if source is not None:
             settings = source.settings
@@ -217,12 +249,13 @@ def _run_fields(source: Source | None) -> dict[str, Any] | None:
     return source and {"name": source.name, **msgspec.to_builtins(source.settings)}
 
 
-def _progress_text(best: Progress) -> str:
+def _progress_text(best: Progress, task: str) -> str:
     """It must fit one line of a terminal, so it leaves out the probable bounds."""
     estimate = sampled_estimate(best) if math.isfinite(best.estimate or 0.0) else None
     about = "" if estimate is None else f", estimate {estimate:.7g}"
-    return f"{_interval(best.lower, best.upper)}{about}, {best.seconds:.1f} s"
+    return f"{_interval(best.lower, best.upper, task)}{about}, {best.seconds:.1f} s"
 
 
-def _interval(lower: float, upper: float) -> str:
-    return f"{format_bound(lower, Side.LOWER)} <= ln Z <= {format_bound(upper, Side.UPPER)}"
+def _interval(lower: float, upper: float, task: str = "PR") -> str:
+    ends = format_bound(lower, Side.LOWER), format_bound(upper, Side.UPPER)
+    return f" <= {value_name(task)} <= ".join(ends)

@@ -42,6 +42,29 @@ def ln_z(model):
     return float(np.logaddexp.reduce(log_joint(model).ravel()))
 
 
+def task_values(model, settings):
+    """The log sum over the summed variables, with an axis left for each variable."""
+    maximised = range(len(model.domains)) if settings.task == "MAP" else settings.query
+    values = log_joint(model)
+    for v in range(len(model.domains)):
+        if not (settings.maximises and v in maximised):
+            values = np.logaddexp.reduce(values, v, keepdims=True)
+    return values
+
+
+def assert_value_of(assignment, lower, model, settings):
+    """`lower` is the assignment's log weight, or under MMAP at most its log sum."""
+    assert (assignment is None) == (lower == -math.inf)
+    if assignment is not None:
+        maximised = range(len(model.domains)) if settings.task == "MAP" else settings.query
+        assert {v for v, state in enumerate(assignment) if state is not None} == set(maximised)
+        assert all(assignment[v] in (None, state) for v, state in model.evidence.items())
+        at = tuple((state or 0) * (v in model.free) for v, state in enumerate(assignment))
+        value = task_values(model, settings)[at]
+        assert_holds(lower, math.inf, value)
+        assert settings.task == "MMAP" or abs(lower - value) <= ROUNDING * (1 + abs(value))
+
+
 def marginal(model, *variables):
     """Over free variables, in the order given."""
     others = tuple(v for v in range(len(model.domains)) if v not in variables)
@@ -73,7 +96,7 @@ def assert_sound(model, state):
     for side, bound in state.bounds.items():
         for variable in graph.order:
             weights = bound.weights(variable)
-            assert abs(weights.sum() - 1) < 1e-11
+            assert abs(weights.sum() - (variable not in model.maximised)) < 1e-11
             assert (weights > 0).sum() == (len(weights) if side is Side.UPPER else 1)
         tables = ((r.scope, bound.shifted_table(r)) for r in graph.regions.values())
         scale = 1 + np.abs(bound.numbers.parameters).max(initial=0) + bound.table_scale
@@ -91,7 +114,8 @@ def move_tolerance(model, change):
 
 def check_run(trace):
     """Every step against brute force, and against its own replay."""
-    settings, exact = trace.settings, ln_z(trace.model)
+    settings = trace.settings
+    exact = float(task_values(trace.model, settings).max())
     model = settings.working_model(trace.model)
     monotone = TIGHTENERS[settings.tightener].monotone
     steady = monotone and STRATEGIES[settings.strategy].monotone and not model.has_zeros
@@ -100,6 +124,8 @@ def check_run(trace):
         before = trace[max(index - 1, 0)]
         assert_holds(step.lower, step.upper, exact)
         assert_holds(step.best_lower, step.best_upper, exact)
+        if settings.maximises:
+            assert_value_of(trace.assignment_at(index), step.best_lower, trace.model, settings)
         if step.kind is Kind.ROUND and monotone:
             assert step.lower >= before.lower and step.upper <= before.upper
         if step.kind is Kind.MOVE and steady:
@@ -108,7 +134,7 @@ def check_run(trace):
             assert step.upper <= before.upper + tolerance
         if step.kind not in (Kind.SELECT, Kind.SETTLE):
             state = trace.state_at(index)
-            assert state.value(Side.LOWER) == step.lower
+            assert settings.maximises or state.value(Side.LOWER) == step.lower
             assert settings.side == "lower" or state.value(Side.UPPER) == step.upper
             assert state.graph.regions == trace.graph_at(index).regions
             assert list(violations(model, state.graph, settings.ibound or len(model.free))) == []

@@ -21,5 +21,18 @@ def sum_first(table: Floats, region: Rows, message: Floats, spare: Floats, work:
 
 
 @kernel
+def maximise_first(table: Floats, states: int, message: Floats, choices: Rows) -> None:
+    """Each column's largest entry, and the first state that has it."""
+    width = index(len(message))
+    for j in range(width):
+        message[j], choices[j] = table[j], 0
+    for x in range(index(1), index(states)):
+        for j in range(width):
+            entry = table[x * width + j]
+            choices[j] = x if entry > message[j] else choices[j]
+            message[j] = entry if entry > message[j] else message[j]
+
+
+@kernel
 def weigh_by(table: Floats, region: Rows, returned: Floats) -> None:
     conditional_to_belief(table, region[0], returned)

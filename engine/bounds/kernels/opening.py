@@ -5,7 +5,7 @@ it then meets a kink, and a line search can take only tiny steps, in all the par
 """
 
 from engine.bounds.kernels.passes import shared_links
-from engine.bounds.kernels.projection import balance_shifts, weight_span
+from engine.bounds.kernels.projection import balance_shifts, is_maximised, weight_span
 from engine.bounds.kernels.records import Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.vector_math import log
 from engine.jit import helper, index, kernel
@@ -56,7 +56,7 @@ def widen(
             donor = i if parameters[i] > parameters[donor] else donor
             count += abs(parameters[i]) <= thin
         wanted = min(_UPPER_WEIGHT, parameters[donor] / (count + 1)) if sign > 0 else _LOWER_WEIGHT
-        if count == 0 or scale * wanted <= thin:
+        if count == 0 or scale * wanted <= thin or is_maximised(bucket, parameters):
             continue
         for i in range(first, last):
             if abs(parameters[i]) <= thin:

@@ -5,7 +5,7 @@ are chosen for the bound plus τ times a barrier: −ln w for the upper bound, a
 over the lower bound's negative weights. τ shrinks as the bound settles.
 """
 
-from engine.bounds.kernels.projection import weight_span
+from engine.bounds.kernels.projection import is_maximised, weight_span
 from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
 from engine.bounds.kernels.tables import BLOCK
 from engine.jit import helper, index, kernel
@@ -52,6 +52,10 @@ def _inverse_curvature(weight: float, entropy: float, tau: float) -> float:
 def _scale_weights(bucket: Record, numbers: Numbers, sign: float, tau: float, v: Floats) -> None:
     weights, entropies = numbers.parameters, numbers.gradient
     first, last = weight_span(bucket)
+    if is_maximised(bucket, weights):
+        for i in range(first, last):
+            v[i] = 0.0
+        return
     positive, entropy, mass = first, 0.0, 0.0
     for i in range(first, last):
         entropy += abs(weights[i]) * entropies[i]

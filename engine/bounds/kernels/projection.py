@@ -8,6 +8,8 @@ from engine.jit import helper, index
 MOST_WEIGHT = 1e3
 # How much a weight may grow or shrink in one update.
 _MOST_RATIO = 2.0
+# A summed variable's weights total 1, and a maximised one's a temperature of at most a half.
+_LEAST_SUMMED = 0.75
 
 
 @helper
@@ -16,9 +18,23 @@ def weight_span(bucket: Record) -> tuple[int, int]:
 
 
 @helper
+def is_maximised(bucket: Record, parameters: Floats) -> bool:
+    """Whether the bucket's variable is maximised. Rounds then leave its weights as they are."""
+    first, last = weight_span(bucket)
+    total = 0.0
+    for i in range(first, last):
+        total += parameters[i]
+    return total < _LEAST_SUMMED
+
+
+@helper
 def balance_weights(bucket: Record, parameters: Floats, origin: Floats, least: float) -> None:
     """Keep each weight near its `origin`, on its side of 0 and at least `least` from it."""
     first, last = weight_span(bucket)
+    if is_maximised(bucket, origin):
+        for i in range(first, last):
+            parameters[i] = origin[i]
+        return
     positive, positives, negatives = first, 0.0, 0.0
     for i in range(first, last):
         sign, old = (1.0 if origin[i] > 0 else -1.0), abs(origin[i])

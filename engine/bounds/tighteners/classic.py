@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 
-from engine.bounds.bound import Bound
+from engine.bounds.bound import NO_WEIGHT, Bound
 from engine.bounds.storage.layout import reshaped_buckets
 from engine.bounds.tighteners.tightener import Tightener
 from engine.structure.joingraph import Change
-
-# At this weight a power sum is a maximum, or a minimum, to the last digit.
-_NO_WEIGHT = 1e-100
 
 
 class Classic(Tightener):
     summary = "Sums in one mini-bucket, and takes the maximum or the minimum in the others."
     monotone = False
     iterates = False
+    maximises = True
 
     def __init__(self, bound: Bound) -> None:
         super().__init__(bound)
@@ -31,4 +29,4 @@ class Classic(Tightener):
             for bucket in buckets:
                 weights = numbers.parameters[self.bound.layout.parameters[bucket].weights]
                 summed = weights.argmax()
-                weights[:], weights[summed] = self.bound.side.sign * _NO_WEIGHT, 1.0
+                weights[:], weights[summed] = self.bound.side.sign * NO_WEIGHT, 1.0

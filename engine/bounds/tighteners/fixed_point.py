@@ -14,6 +14,7 @@ class FixedPoint(Tightener):
 
     summary = "Matches beliefs bucket by bucket. Quick at first, but a round may loosen a bound."
     monotone = False
+    maximises = True
 
     def round(self) -> None:
         work = np.empty_like(self.bound.evaluate().parameters)

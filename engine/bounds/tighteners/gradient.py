@@ -34,7 +34,7 @@ class Gradient(Tightener):
     """
 
     summary = "Quasi-Newton steps with a line search. No round loosens a bound."
-    monotone = True
+    monotone = maximises = True
 
     def __init__(self, bound: Bound) -> None:
         super().__init__(bound)

@@ -23,6 +23,9 @@ class Tightener(Parameterized, ABC):
     iterates: ClassVar[bool] = True
     # How many times a bound's own memory the bound and this tightener take together.
     footprint: ClassVar[int] = 1
+    # Whether it serves MAP and marginal MAP. Rounds then get a bound in which a maximised
+    # variable's weights total less than 1, and may leave those as they are.
+    maximises: ClassVar[bool] = False
     _SKIPPED = 1
 
     def __init__(self, bound: Bound | None = None, **parameters: Any) -> None:

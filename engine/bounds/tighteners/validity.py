@@ -12,12 +12,13 @@ _TOLERANCE = 1e-9
 def check_parameters(bound: Bound) -> None:
     """Raise a `ValueError` unless the weights and shifts meet Hölder's conditions."""
     parameters, wiring = bound.numbers.parameters, bound.layout.wiring
-    for row in bound.buckets.tolist():
+    summed = len(bound.buckets) - bound.maximised
+    for rank, row in enumerate(bound.buckets.tolist()):
         regions, regions_end, overlaps, overlaps_end, start, end = row
         if not np.isfinite(parameters[start:end]).all():
             raise ValueError("it left a weight or a shift that is not finite")
         weights = parameters[start : start + regions_end - regions]
-        if abs(weights.sum() - 1) > _TOLERANCE * np.abs(weights).sum():
+        if rank < summed and abs(weights.sum() - 1) > _TOLERANCE * np.abs(weights).sum():
             raise ValueError(f"it left a bucket whose weights sum to {weights.sum():g}, not to 1")
         positive = len(weights) if bound.side is Side.UPPER else 1
         if (weights > 0).sum() != positive or not weights.all():

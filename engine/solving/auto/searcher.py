@@ -2,7 +2,8 @@
 
 Each pass is as wide as a share of the time so far allows, so early ones are quick and later ones
 thorough. Widths and counts follow the clock and never the values found, which keeps the estimate
-unbiased.
+unbiased. Under the task MAR the same passes give the marginals. A task that maximises has only
+passes for bounds, which find its assignments.
 """
 
 import math
@@ -12,19 +13,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from engine.bounds.interval import gap
+from engine.bounds.interval import CLOSE_ENOUGH, gap
 from engine.clock import Clock, OutOfTime
+from engine.model.model import Model
+from engine.run.decoding import Decoder
 from engine.run.settings import Settings
-from engine.search.beam import BeamBounds, beam_bounds, beam_estimate, bytes_per_width
+from engine.search.beam import BeamBounds, beam_bounds, beam_estimate, edges_per_width, widest_beam
 from engine.search.heuristic import Heuristic
+from engine.search.marginals import Marginals
 from engine.search.sampling import log_weights
 from engine.solving.estimates import Estimates, Probable
 from engine.solving.incumbent import RunPoint
 
-# An interval narrower than this, in nats, is not worth more time.
-CLOSE_ENOUGH = 1e-6
 # A pass and its heuristic get at most this share of the memory limit, or what the run has left.
 _MEMORY_SHARE = 0.4
 # A pass for bounds, and one for an estimate, take these shares of the time so far.
@@ -33,6 +35,8 @@ _LEAST_SECONDS, _FIRST_SECONDS_PER_EDGE = 0.02, 2e-7
 # Estimates from before this share of the time are shown meanwhile, and then set aside.
 _PILOT_SHARE = 0.4
 _LAST_ESTIMATES = 6
+# Under the task MAR, further estimates then take this share of the time for sampling.
+_MARGINALS_SHARE = 0.7
 _SECONDS_PER_BATCH, _SECONDS_PER_REPORT = 0.05, 0.3
 # Sampling stops at a probable interval of this many nats. The bounds hold whenever it stops.
 _NARROW_ENOUGH = 0.02
@@ -45,12 +49,26 @@ class Guide(NamedTuple):
     point: RunPoint
 
 
+class Searched(NamedTuple):
+    """A pass for bounds: where in a run its guide was taken, and the assignment that it kept."""
+
+    point: RunPoint
+    found: BeamBounds
+    known: tuple[int, ...] | None
+
+
 class Searcher:
     """Takes guides by `offer`, and puts what it finds in `found` for the main thread."""
 
-    def __init__(self, limits: Settings, clock: Clock) -> None:
+    def __init__(
+        self, model: Model, limits: Settings, clock: Clock, marginals: Marginals | None
+    ) -> None:
+        self._bound_by = marginals.bound_by if marginals else beam_bounds
+        self._estimate_by = marginals.estimate_by if marginals else beam_estimate
+        if limits.maximises:
+            self._bound_by = Decoder(model, limits).search
         self._known: tuple[int, ...] | None = None
-        self.found: SimpleQueue[tuple[RunPoint, BeamBounds] | Probable] = SimpleQueue()
+        self.found: SimpleQueue[Searched | Probable] = SimpleQueue()
         self._limits, self._clock = limits, clock
         self._pilot = clock.part(_PILOT_SHARE)
         self._estimates, self._piloting = Estimates(limits.confidence), True
@@ -90,7 +108,8 @@ class Searcher:
         if (guide := self._guide) is not None:
             self._paused.clear()
             sampling = self._clock.part(0.95, max(self._clock.elapsed, 1.0)).until(self._paused)
-            self._work = self._thread.submit(self._sample, guide, sampling)
+            if not self._limits.maximises:
+                self._work = self._thread.submit(self._sample, guide, sampling)
             with suppress(OutOfTime):
                 if self._widen(guide, collect):
                     self._paused.set()
@@ -119,21 +138,24 @@ class Searcher:
                     searched = guide, (found := self._bounds(guide, seconds, clock)).width
                     if _is_closed(found):
                         return
-                self._estimate(guide, clock)
+                if not self._limits.maximises:
+                    self._estimate(guide, clock)
                 if self._piloting:  # The main thread needs the interpreter most at the start.
                     self._offered.wait(self._seconds(_ESTIMATE_SHARE))
 
     def _bounds(self, guide: Guide, seconds: float, clock: Clock) -> BeamBounds:
-        heuristic, started = guide.heuristic, clock.elapsed
-        found = beam_bounds(heuristic, self._width(guide, seconds), self._known, clock)
+        heuristic, started, known = guide.heuristic, clock.elapsed, self._known
+        found = self._bound_by(heuristic, self._width(guide, seconds), known, clock)
+        if self._limits.task == "MAP" and found.assignment is not None:
+            self._known = cast(tuple[int, ...], found.assignment)
         self._note_pace(heuristic, found.width, clock.elapsed - started)
-        self.found.put((guide.point, found))
+        self.found.put(Searched(guide.point, found, known))
         return found
 
     def _estimate(self, guide: Guide, clock: Clock, last: bool = False) -> None:
         heuristic, width = guide.heuristic, self._width(guide, self._seconds(_ESTIMATE_SHARE))
         pilot, started = bool(self._pilot.left) and not last, clock.elapsed
-        value = beam_estimate(heuristic, width, self._known, next(self._seeds), clock)
+        value = self._estimate_by(heuristic, width, self._known, next(self._seeds), clock)
         self._note_pace(heuristic, width, clock.elapsed - started)
         if self._piloting and not pilot:
             self._estimates, self._piloting = Estimates(self._limits.confidence), False
@@ -146,6 +168,9 @@ class Searcher:
             for _ in range(_LAST_ESTIMATES):
                 if self._piloting or clock.left > 0.2 * self._clock.elapsed:
                     self._estimate(guide, clock, last=True)
+            marginals = clock.part(_MARGINALS_SHARE * (self._limits.task == "MAR"))
+            while marginals.left:
+                self._estimate(guide, clock, last=True)
         heuristic, size, report = guide.heuristic, 1, clock.part(0.5, _SECONDS_PER_REPORT)
         while clock.left and heuristic.variables:
             if not report.left:
@@ -165,20 +190,17 @@ class Searcher:
 
     def _width(self, guide: Guide, seconds: float) -> int:
         heuristic, limit = guide.heuristic, self._limits.memory_limit
-        room = min(_MEMORY_SHARE * limit, limit - guide.point.run.memory) - heuristic.memory
-        in_time = seconds / (self._seconds_per_edge * _edges(heuristic))
-        in_memory = room / bytes_per_width(heuristic)
+        # Under the task MAR, two passes that keep all their layers may be under way at once.
+        free = (limit - guide.point.run.memory) / (2 if heuristic.whole else 1)
+        in_time = seconds / (self._seconds_per_edge * edges_per_width(heuristic))
+        in_memory = widest_beam(heuristic, min(_MEMORY_SHARE * limit, free))
         return max(1, int(min(in_time, in_memory, self._limits.beam_width or math.inf)))
 
     def _note_pace(self, heuristic: Heuristic, width: int, seconds: float) -> None:
         """A wider beam fills more of its layers, so a faster pace is believed only by steps."""
-        measured = seconds / (width * _edges(heuristic))
+        measured = seconds / (width * edges_per_width(heuristic))
         self._seconds_per_edge = max(measured, self._seconds_per_edge / 3)
 
 
 def _is_closed(found: BeamBounds) -> bool:
     return gap(found.lower, found.upper) < CLOSE_ENOUGH
-
-
-def _edges(heuristic: Heuristic) -> int:
-    return int(heuristic.tree.nodes["states"].sum())

@@ -55,7 +55,8 @@ class Sizing:
         """How exact elimination along `order` fits the limits, in the time of so many `entries`."""
         if order.width > self._ibound or order.entries > (self._limits.most_entries or math.inf):
             return None
-        return plan_slices(self._model, order, self._limits.memory_limit, entries)
+        marginals = self._limits.task == "MAR"
+        return plan_slices(self._model, order, self._limits.memory_limit, entries, marginals)
 
     def exact_may_fit(self) -> bool:
         """Along the narrowest order, which is not searched for if that is hopeless."""

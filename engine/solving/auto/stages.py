@@ -7,16 +7,19 @@
    second thread searches with the latest upper bound, for a lower bound and an estimate.
 5. In a pause of each, runs of the lower bound, unless the search's lower bound is far better.
 6. A last and widest search, beside importance sampling for the probable bounds.
+
+A task that maximises has no runs of the lower bound and no sampling: the search finds assignments.
 """
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from engine.bounds.bound import Bound
 from engine.bounds.exact import eliminate, exact_memory
+from engine.bounds.interval import CLOSE_ENOUGH
 from engine.bounds.side import Side
 from engine.bounds.slicing import sliced_exact
 from engine.clock import Clock, OutOfTime
@@ -28,12 +31,12 @@ from engine.run.settings import SETTINGS, Settings
 from engine.run.steps import Kind, Phase, Step
 from engine.search.heuristic import Heuristic
 from engine.solving.auto.lower_runs import LowerRuns
-from engine.solving.auto.searcher import CLOSE_ENOUGH, Guide, Searcher
+from engine.solving.auto.searcher import Guide, Searcher
 from engine.solving.auto.sizing import EXACT_FAST, EXACT_SLOW, Sizing
 from engine.solving.auto.time_budget import TimeBudget
 from engine.solving.estimates import Probable
 from engine.solving.incumbent import Incumbent
-from engine.solving.precompile import load_exact_kernels, load_kernels, load_search_kernels
+from engine.solving.precompile import load_auto_kernels, load_exact_kernels
 from engine.structure.orders import Order, make_order
 
 DEFAULT_TIME = 10.0
@@ -75,15 +78,20 @@ class Auto:
         self._model, self._incumbent, self._clock = model, incumbent, clock
         self._given: dict[str, Any] = {"simplify": "on"} | given
         self._limits = replace(Settings(ibound=None), **self._given)
+        self._marginals = incumbent.marginals if self._limits.task == "MAR" else None
         self._searcher: Searcher | None = None
         self._guide_upper, self._next_guide = math.inf, _FIRST_GUIDE
         self._known: tuple[int, ...] | None = None
         self._quick_lower = -math.inf
 
+    def exact_at_once(self) -> bool:
+        """ln Z and all marginals by exact elimination, if that is cheap."""
+        first = "min-fill" if self._limits.order == "cheapest" else self._limits.order
+        return self._exact_with_marginals(first, self._cheap_entries)
+
     def run(self) -> None:
-        clock, order = self._clock, self._limits.order
-        first = "min-fill" if order == "cheapest" else order
-        if self._exact_with_marginals(first, self._cheap_entries):
+        clock = self._clock
+        if self.exact_at_once():
             return
         self._simple = self._limits.working_model(self._model)
         self._sizing = sizing = Sizing(self._simple, self._limits, clock)
@@ -100,9 +108,7 @@ class Auto:
                 raise
         self._load_kernels()
         if self._limits.beam_width != 0:
-            with clock.excused():
-                load_search_kernels()
-            self._searcher = Searcher(self._limits, clock)
+            self._searcher = Searcher(self._model, self._limits, clock, self._marginals)
         try:
             self._narrow()
         finally:
@@ -131,7 +137,14 @@ class Auto:
 
     @property
     def _done(self) -> bool:
-        return not self._clock.left or self._incumbent.gap < CLOSE_ENOUGH
+        width = self._incumbent.gap if self._marginals is None else self._marginals.width()
+        zero = self._incumbent.values[Side.UPPER] == -math.inf
+        searching = self._searcher is not None
+        return (
+            not self._clock.left
+            or zero
+            or (width if searching else self._incumbent.gap) < CLOSE_ENOUGH
+        )
 
     @property
     def _lower_share(self) -> float:
@@ -156,7 +169,7 @@ class Auto:
     def _exact_with_marginals(self, choice: str | tuple[int, ...], entries: float) -> bool:
         """Eliminate the unsimplified model, for all its marginals, if that fits `entries`."""
         model, limits = self._model, self._limits
-        if _ENTRIES_PER_VARIABLE * len(model.free) > entries:
+        if limits.maximises or _ENTRIES_PER_VARIABLE * len(model.free) > entries:
             return False
         order = make_order(model, choice)
         narrow = order.width <= (limits.ibound or math.inf)
@@ -165,7 +178,7 @@ class Auto:
         if exact_memory(model, order, marginals=True) > limits.memory_limit:
             return False
         with self._clock.excused():
-            load_exact_kernels(marginals=True)
+            load_exact_kernels("MAR")
         try:
             found = eliminate(model, order, limits.memory_limit, True, self._clock)
         except OutOfTime:
@@ -180,7 +193,7 @@ class Auto:
         if self._searcher is not None:
             self._searcher.pause()
         with self._clock.excused():
-            load_exact_kernels(marginals=False)
+            load_exact_kernels(self._limits.task)
         try:
             found = sliced_exact(self._simple, slicing, self._clock)
         except OutOfTime:
@@ -188,19 +201,19 @@ class Auto:
         slices = math.prod(self._model.domains[v] for v in slicing.variables)
         name = "exact elimination" + f" in {slices:,} slices" * (slices > 1)
         self._incumbent.take_exact(name, found, self._junction_tree(order, self._limits.simplify))
-        whole = order.after(self._simple.evidence).variables
-        self._exact_with_marginals(whole, self._clock.left * EXACT_SLOW / 2)
+        if found.marginals is None and self._incumbent.task == "PR":
+            whole = order.after(self._simple.evidence).variables
+            self._exact_with_marginals(whole, self._clock.left * EXACT_SLOW / 2)
         return True
 
     def _load_kernels(self) -> None:
-        typical = Settings(strategy="recombine", tightener=self._limits.tightener)
         with self._clock.excused():
-            load_kernels(replace(typical, start="assignment"), self._simple.has_zeros)
-            load_exact_kernels(marginals=False)
+            load_auto_kernels(self._limits, self._simple)
 
     def _junction_tree(self, order: Order, simplify: str) -> Settings:
         tree = Settings(max(order.width, 1), "scope-one-pass", order=order.variables, start="cold")
-        return replace(tree, initial_rounds=0, move_rounds=0, simplify=simplify)
+        asked = {"task": self._limits.task, "query": self._limits.query, "simplify": simplify}
+        return replace(tree, initial_rounds=0, move_rounds=0, **asked)  # type: ignore[arg-type]
 
     def _quick(self, order: Order, clock: Clock) -> None:
         """It goes on to the end of `clock` if too little time would be left to do better."""
@@ -231,7 +244,7 @@ class Auto:
                 break
         self._offer(upper)
         # Rounds are cheap beside the moves, and the lower bound needs hundreds of them.
-        polishing = Side.LOWER in self._limits.sides and not searching
+        polishing = self._limits.has_lower_tables and not searching
         more = clock.part(_POLISHING_SHARE * polishing, own.elapsed)
         while more.left and next(steps, None):
             pass
@@ -239,19 +252,20 @@ class Auto:
 
     def _careful(self, order: Order, ibound: int, clock: Clock) -> bool:
         """One run of the upper bound. True if it converged, and a larger i-bound is allowed."""
-        sides, memory = self._limits.sides, self._limits.memory_limit
+        lower_runs, memory = self._limits.has_lower_tables, self._limits.memory_limit
         shared = {"ibound": ibound, "memory": max(memory // 3, 1)}
         settings = self._settings(
             strategy="recombine",
             order=order.choice,
-            side="upper",
+            side="both" if self._limits.maximises else "upper",
+            start="restart" if self._limits.maximises else "cold",
             move_rounds=8,
             assignment=self._known,
             ibound=ibound,
         )
         driver, own = Driver(self._model, settings, clock, order), clock.part(1.0)
         upper, turn = driver.state.bounds[Side.UPPER], clock.part(0.3)
-        lower_due, ended = Side.LOWER in sides, False
+        lower_due, ended = lower_runs, False
         for step in self._follow("careful run", driver, own):
             ended = step.is_whole_end
             if step.memory > _MOVING_MEMORY_SHARE * memory:
@@ -266,7 +280,7 @@ class Auto:
         self._offer(upper)
         self._incumbent.take_beliefs(driver)
         last = ibound >= min(self._limits.ibound or math.inf, order.width)
-        if Side.LOWER in sides and (lower_due or last) and ended:
+        if lower_runs and (lower_due or last) and ended:
             self._lower(upper, shared, clock.part(1.0 if last else 0.5))
         return ended and not last and driver.state.memory < memory // 4
 
@@ -313,11 +327,14 @@ class Auto:
             return
         if -math.inf < upper.value < self._guide_upper:
             self._guide_upper, self._next_guide = upper.value, _GUIDE_STEP * self._clock.elapsed
-            self._searcher.offer(Guide(Heuristic(upper), self._incumbent.point()), self._known)
+            heuristic = Heuristic(upper, whole=self._marginals is not None)
+            self._searcher.offer(Guide(heuristic, self._incumbent.point()), self._known)
 
     def _collect(self) -> None:
         while self._searcher is not None and not self._searcher.found.empty():
             if isinstance(found := self._searcher.found.get(), Probable):
                 self._incumbent.take_probable(found)
             else:
-                self._incumbent.take_search(*found, self._known)
+                self._incumbent.take_search(*found)
+        if self._limits.task == "MAP" and self._incumbent.assignment is not None:
+            self._known = cast(tuple[int, ...], self._incumbent.assignment)

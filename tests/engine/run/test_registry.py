@@ -5,9 +5,10 @@ import math
 import pytest
 
 from engine import STRATEGIES, TIGHTENERS, GridSpec, Kind, generate_grid, make_order, record
+from engine.errors import InputError
 from engine.run.choices import SCHEDULES, STARTS
 from engine.run.settings import CHOICES
-from tests.engine.oracle import assert_holds, check_run, ln_z, random_model
+from tests.engine.oracle import assert_holds, check_run, ln_z, random_model, task_values
 
 pytestmark = pytest.mark.slow
 
@@ -15,6 +16,8 @@ FEW = {"initial_rounds": 2, "move_rounds": 1, "final_rounds": 3}
 # The share of zeros, and the strength of the tables.
 KINDS = {"mild": (0.0, 2.0), "strong": (0.0, 50.0), "zeros": (0.12, 2.0), "harsh": (0.2, 50.0)}
 ORDERS = ("cheapest", "centre-first", "row-by-row")
+EVERY_CHOICE = [(f, n) for f, names in CHOICES.items() for n in names if n != "MMAP"]
+UNFIT_TO_MAXIMISE = {"mi-exact", "merge-score-lower", "gdd", "gdd-2016"}
 
 
 def models(kind, first, count):
@@ -45,10 +48,52 @@ def test_every_step_of_every_strategy(strategy, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("field", "name"), [(f, n) for f, names in CHOICES.items() for n in names])
+@pytest.mark.parametrize(("field", "name"), EVERY_CHOICE)
 def test_every_step_under_every_choice(field, name, kind):
     for seed, model in models(kind, 500 + 7 * len(field + name), 3):
         check(model, seed, strategy=("mi", "recombine")[seed % 2], **{field: name})
+
+
+def asked(task, seed):
+    return {"task": task, "query": [1, 4, 2, 0, 5][: 1 + seed % 5] if task == "MMAP" else ()}
+
+
+@pytest.mark.parametrize("task", ["MAP", "MMAP"])
+@pytest.mark.parametrize(
+    ("field", "name"),
+    [("strategy", n) for n in STRATEGIES] + [c for c in EVERY_CHOICE if c[0] != "task"],
+)
+def test_every_step_of_the_tasks_that_maximise(field, name, task):
+    if name in UNFIT_TO_MAXIMISE:
+        with pytest.raises(InputError, match=f"{name}.*cannot serve {task}"):
+            record(random_model(1), **{field: name}, **asked(task, 0))
+        return
+    for rank, kind in enumerate(KINDS):
+        seed, model = list(models(kind, 11 * len(name) + len(field) + rank, 1))[rank == 1]
+        more = {"schedule": list(SCHEDULES)[seed % 3], "beam_width": (None, 1, 3)[rank % 3]}
+        check(model, seed, **more | {field: name}, **asked(task, seed))
+
+
+@pytest.mark.parametrize("task", ["MAP", "MMAP"])
+@pytest.mark.parametrize("tightener", sorted(TIGHTENERS.keys() - UNFIT_TO_MAXIMISE))
+def test_full_width_finds_the_best_assignment(tightener, task):
+    for seed in range(8):
+        model = random_model(seed, zeros=0.05 * (seed % 2), variables=7)
+        settings = {"tightener": tightener, "start": "cold", **asked(task, seed)}
+        trace = record(model, ibound=6, **settings, **FEW)
+        best = task_values(model, trace.settings).max()
+        assert trace[-1].lower == pytest.approx(best, abs=1e-9)
+        assert trace[-1].best_upper == pytest.approx(best, abs=1e-9)
+
+
+@pytest.mark.parametrize("task", ["MAP", "MMAP"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_cooling_to_the_end_never_crosses(kind, task):
+    for seed, model in models(kind, 60, 1):
+        rounds = FEW | {"final_rounds": 600}
+        trace = record(model, ibound=1, order="centre-first", **asked(task, seed), **rounds)
+        best = task_values(model, trace.settings).max()
+        assert_holds(trace[-1].best_lower, trace[-1].best_upper, best)
 
 
 @pytest.mark.parametrize("start", STARTS)
