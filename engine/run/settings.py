@@ -293,8 +293,8 @@ class Settings:
             if isinstance(text := getattr(self, name), str):
                 registry.arguments(text)
         for registry, text in ((STRATEGIES, self.strategy), (TIGHTENERS, self.tightener)):
-            able = [name for name, kind in registry.items() if _maximises(kind)]
-            if self.maximises and not _maximises(registry[text]):
+            able = [name for name, each in registry.items() if _maximises(each)]
+            if self.maximises and (kind := registry.get(text)) and not _maximises(kind):
                 raise InputError(
                     f"The {registry.noun} {text!r} works on sums alone, so it cannot serve "
                     f"{self.task}. Choose from: {', '.join(able)}."

@@ -206,8 +206,8 @@ def _about_assignment(result: Result) -> Iterator[str]:
     if result.optimal:
         yield "The bounds meet, so the assignment below is a best one."
     elif result.assignment is not None:
-        relation = "is" if result.task == "MAP" else "is a lower bound on"
-        yield f"The lower bound {relation} the value of the assignment below. A better one may exist."
+        relation = "is" if result.task == "MAP" else "is at most"
+        yield f"The lower bound {relation} the value of the assignment below. It may not be best."
 
 
 def _not_guaranteed(result: Result) -> Iterator[str]:

@@ -40,7 +40,8 @@ class SettingsForm:
     """
 
     def __init__(self, with_auto: bool = False) -> None:
-        self._controls = {n: _control(n, with_auto) for n in SETTINGS if SETTINGS[n].metavar}
+        shown = (n for n in SETTINGS if SETTINGS[n].metavar and n not in ("task", "query"))
+        self._controls = {name: _control(name, with_auto) for name in shown}
         self._order = self._controls["order"]
         self._parameters = {n: ParameterControls(PLUGINS[n], self._controls[n]) for n in PLUGINS}
         self._own = fields.line("Own order", "Names or numbers, first eliminated first")

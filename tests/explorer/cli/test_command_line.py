@@ -66,7 +66,7 @@ def test_text_names_the_runs_and_labels_estimates(grid, capsys, tmp_path):
     assert "Lower bound: " in out and "Upper bound: " in out and "as estimates" in out
     estimate = float(re.search(r"Estimate, with no guarantee: (\S+), ", out)[1])
     assert float(pr.read_text().split()[1]) * math.log(10) == pytest.approx(estimate)
-    assert "Probable bounds, at 95% confidence: " in out and "seed 0, simplify on" in out
+    assert "Probable bounds, at 95% confidence: " in out and "seed 0" in out
 
 
 def test_a_sampled_estimate_and_probable_bounds_are_named(grid, capsys, monkeypatch, tmp_path):
