@@ -32,6 +32,16 @@ _TEMPLATE = """
 {% block postamble %}
 {# Registered as a length, it reaches Bokeh's axes in pixels. #}
 <style>@property --axis-text { syntax: "<length>"; inherits: true; initial-value: 12px; }</style>
+{# Bokeh puts its tooltips in the body, outside the app's layout. #}
+<style>
+body > .bk-Tooltip {
+  --background-color: var(--paper);
+  --color: var(--ink);
+  --divider-color: var(--muted);
+  --icon-color: var(--muted);
+  --tooltip-arrow-color: var(--muted);
+}
+</style>
 {% endblock %}
 
 {% block js_resources %}

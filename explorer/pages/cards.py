@@ -1,8 +1,12 @@
 """The cards that views sit in, and how they share a page."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import panel as pn
 
 from explorer.render.bokeh_parts import PlotPane
+from explorer.render.html import Html, tag
 from explorer.widgets.markup import Markup
 
 Layout = pn.Row | pn.Column
@@ -13,6 +17,8 @@ _CARD = {
     "border-radius": "6px",
     "overflow": "hidden",
 }
+_OUTWARDS = "M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9"
+_INWARDS = "M13.5 6.5h-4v-4M9.5 6.5 14 2M2.5 9.5h4v4M6.5 9.5 2 14"
 # Where the app bar is narrow, the run's name gets a line of its own.
 _TWO_LINES = """
 .markup { container-type: inline-size; }
@@ -33,6 +39,63 @@ def card(*parts: pn.viewable.Viewable | PlotPane, sizing_mode: str = "stretch_bo
     inner = pn.Column(*parts, sizing_mode=sizing_mode, margin=3, styles=_CARD)
     # Margins would count towards a share of the room, unless they lie inside it.
     return pn.Column(inner, sizing_mode=sizing_mode)
+
+
+def enlarge_button(pressed: bool = False, **attributes: object) -> Html:
+    """The button in a card's corner, which gives the card the room of all those around it."""
+    corners = tag("svg", tag("path", d=_OUTWARDS), tag("path", d=_INWARDS), viewBox="0 0 16 16")
+    return tag(
+        "button",
+        corners,
+        class_="enlarge",
+        aria_label="Enlarge",
+        aria_pressed=str(pressed).lower(),
+        title="Enlarge this card, or put it back (Esc)",
+        **attributes,
+    )
+
+
+class PlotCards:
+    """Rows of cards, each with a heading and a plot. An enlarged one hides the others,
+    and the cards `beside` them.
+    """
+
+    def __init__(
+        self, rows: Sequence[Sequence[tuple[Markup, PlotPane]]], beside: Sequence[Layout] = ()
+    ) -> None:
+        self._beside = beside
+        self._buttons: dict[Layout, Markup] = {}
+        self._enlarged: Layout | None = None
+        self._rows = [
+            share(1, pn.Row(*(self._card(*parts) for parts in row), sizing_mode="stretch_both"))
+            for row in rows
+        ]
+        self.layout = share(1, pn.Column(*self._rows, sizing_mode="stretch_both"))
+        self._arrange()
+
+    def _card(self, title: Markup, plot: PlotPane) -> Layout:
+        holder = share(1, pn.Column(sizing_mode="stretch_both"))
+        button = Markup(partial(self._toggle, holder), sizing_mode=None)
+        holder.objects = card(pn.Row(title, button, sizing_mode="stretch_width"), plot).objects
+        self._buttons[holder] = button
+        return holder
+
+    def _toggle(self, holder: Layout, action: str, value: str) -> None:
+        self._enlarged = None if holder is self._enlarged else holder
+        self._arrange()
+
+    def _arrange(self) -> None:
+        for holder, button in self._buttons.items():
+            large = holder is self._enlarged
+            holder.visible = large or self._enlarged is None
+            key = "Escape" if large else None
+            button.html = enlarge_button(
+                large, data_do="enlarge", data_value="", aria_keyshortcuts=key
+            )
+        for row in self._rows:
+            row.visible = any(holder.visible for holder in row)
+        for other in self._beside:
+            other.visible = self._enlarged is None
 
 
 def share(parts: float, layout: Layout) -> Layout:

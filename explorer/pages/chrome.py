@@ -16,13 +16,22 @@ from explorer.render.palette import DARK, LIGHT, Palette
 _TEXT = "clamp(12px, min(0.89vw, 1.58vh), 26px)"
 _BAR = {
     "flex": "none",
-    "height": "calc(var(--text) * 3.6)",
     "padding": "0 8px 0 12px",
     "border-bottom": "1px solid var(--faint)",
     "background": "var(--paper)",
 }
+# In a narrow window, the page's own part of the app bar gets a line of its own.
+_BAR_LINES = """
+:host { height: calc(var(--text) * 3.6); }
+@media (max-width: 1239px) {
+  :host { flex-wrap: wrap; height: auto; }
+  .before-header { flex: 1 1 auto !important; }
+  .page-header { flex: 1 0 100% !important; order: 1; margin-bottom: 2px !important; }
+}
+"""
 _DRAWER = {
     "flex": "none",
+    "width": "clamp(280px, 27vw, 340px)",
     "padding": "5px",
     "overflow": "hidden auto",
     "border-right": "1px solid var(--faint)",
@@ -39,7 +48,9 @@ class Chrome:
 
     def __init__(self, before: Sequence[Viewable], after: Sequence[Viewable]) -> None:
         self._palette = LIGHT
-        self._header = pn.Row(sizing_mode="stretch_width", align="center")
+        self._header = pn.Row(
+            sizing_mode="stretch_width", align="center", css_classes=["page-header"]
+        )
         self._main = share(
             1, pn.Column(sizing_mode="stretch_both", styles={"--text": "var(--page-text)"})
         )
@@ -48,12 +59,18 @@ class Chrome:
         self._material: pmui.Column | None = None
         self.drawer = pn.Column(
             visible=False,
-            width=340,
-            sizing_mode="stretch_height",
+            sizing_mode="stretch_both",
             css_classes=["drawer"],
             styles=_DRAWER,
         )
-        bar = pn.Row(*before, self._header, *after, sizing_mode="stretch_width", styles=_BAR)
+        bar = pn.Row(
+            pn.Row(*before, align="center", css_classes=["before-header"]),
+            self._header,
+            *after,
+            sizing_mode="stretch_width",
+            styles=_BAR,
+            stylesheets=[_BAR_LINES],
+        )
         body = pn.Row(self.drawer, self._main, sizing_mode="stretch_both")
         self.layout = pn.Column(bar, share(1, body), sizing_mode="stretch_both")
 
@@ -76,6 +93,7 @@ class Chrome:
         self.layout.styles = {
             **palette.css_variables(),
             "--text": _TEXT,
+            "--usual-text": _TEXT,
             "--page-text": f"calc({_TEXT} * {zoom})",
             "--bokeh-base-font": FONT,
             "color-scheme": "dark" if palette is DARK else "light",

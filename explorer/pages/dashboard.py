@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import panel as pn
 
-from explorer.pages.cards import share
+from explorer.pages.cards import enlarge_button, share
 from explorer.pages.shell import Shell
 from explorer.render.bokeh_parts import PlotPane
 from explorer.render.canvas import Canvas
@@ -65,7 +65,7 @@ class Dashboard:
             layout = [self._part("", "sentence"), areas_html(self._card)]
         else:
             top = tag("div", self._part("", "readout"), self._part("", "sentence"), class_="top")
-            layout = [top, *map(self._row, rows)]
+            layout = [top, tag("div", *map(self._row, rows), class_="rows")]
         self._cards = Markup(self._on_action, self._on_select, html=join(layout))
         self.layout.objects = [CardGrid(self._cards, self._panes)]
 
@@ -109,9 +109,9 @@ class Dashboard:
             self._canvases[name] = canvas = Canvas(figure_name, self._on_select, self._resized)
             self._panes.append(PlotPane(canvas.figure))
         else:
-            return tag("section", self._part(name, "text"))
+            return tag("section", self._part(name, "text"), enlarge_button())
         text, cover, legend = (self._part(name, part) for part in ("text", "cover", "legend"))
-        return tag("section", text, tag("div", cover, class_="plot"), legend)
+        return tag("section", text, tag("div", cover, class_="plot"), legend, enlarge_button())
 
     def _part(self, name: str, part: str) -> Html:
         """An element that `show` fills with that part of the named view's card."""

@@ -172,4 +172,5 @@ class Shell:
 
     def _paint(self) -> None:
         self._chrome.paint(self.palette, self.zoom)
+        self.browser.colours = self.palette.css_variables()
         self.browser.write("theme", {"theme": "dark"} if self.dark else {})

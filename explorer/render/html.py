@@ -46,10 +46,10 @@ def aside(text: str) -> Html:
 
 
 def heading(title: str, *keys: Key | str, tabs: str = "") -> Html:
-    """A card's top line. With `tabs` it does not wrap, and hides the keys that do not fit."""
+    """A card's top line. The keys that do not fit beside the title and `tabs` go below them."""
     spans = join(map(_key, filter(None, keys)))
     return tag(
-        "header", tag("h2", title), tag("div", spans, class_="keys") if tabs else spans, tabs
+        "header", tag("h2", title), tabs, tag("div", spans, class_="keys") if tabs else spans
     )
 
 

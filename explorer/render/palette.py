@@ -21,6 +21,17 @@ class Palette:
     repulsive: str
     error: str
     regret: str
+    run_a: str
+    run_b: str
+    run_c: str
+    run_d: str
+    run_e: str
+    run_f: str
+
+    @property
+    def runs(self) -> tuple[str, ...]:
+        """A colour for each of the runs that share a plot."""
+        return self.run_a, self.run_b, self.run_c, self.run_d, self.run_e, self.run_f
 
     def tint(self, colour: str, share: float) -> str:
         """An opaque mix of `share` of `colour` with the paper."""
@@ -52,6 +63,12 @@ LIGHT = Palette(
     repulsive="#cf9136",
     error="#b3261e",
     regret="#c2185b",
+    run_a="#0072b2",
+    run_b="#c85200",
+    run_c="#00875f",
+    run_d="#a8429c",
+    run_e="#8f7400",
+    run_f="#4d5866",
 )
 DARK = Palette(
     page="#10141a",
@@ -69,4 +86,10 @@ DARK = Palette(
     repulsive="#c9994d",
     error="#ff8a80",
     regret="#ff8fab",
+    run_a="#56b4e9",
+    run_b="#ff9350",
+    run_c="#35cc9c",
+    run_d="#e29ade",
+    run_e="#f0e442",
+    run_f="#b4bfcc",
 )

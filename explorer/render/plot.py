@@ -32,7 +32,8 @@ class Series(NamedTuple):
     "horizontal" and "vertical" lines cross the whole plot, and "ticks" stand on the x axis, so
     each needs one of the two. "labels" have their text in a third column. The columns of "bars"
     are their left, bottom, right and top. A tip is a label and a text in which `@name` stands for
-    a column. In a view, columns are lists, and series of one `name` have the same columns.
+    a column. In a view, columns are lists, and series of one `name` have the same columns. In
+    HoloViews, the `colour` of points may be the name of a column that has one for each.
     """
 
     kind: Literal["line", "points", "horizontal", "vertical", "ticks", "bars", "labels"]

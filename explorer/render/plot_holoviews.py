@@ -1,5 +1,6 @@
 """A `Plot` drawn by HoloViews, for Compare and Lab, whose plots change only as results arrive."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,13 +9,13 @@ import holoviews.plotting.bokeh
 import numpy as np
 from bokeh.core.properties import value
 from bokeh.events import Tap
-from bokeh.models import BasicTickFormatter, FixedTicker, HoverTool, Text
+from bokeh.models import CustomJSTickFormatter, FixedTicker, HoverTool, Text
 from bokeh.plotting import figure
 
 from explorer.render.bokeh_parts import FONT, TRANSPARENT, PlotPane, style_axes
-from explorer.render.plot import Plot, Series
+from explorer.render.plot import Plot, Series, Span
 
-_LOG_TICKS = [digit * 10.0**power for power in range(-4, 5) for digit in (1, 2, 5)]
+_MOST_LOG_TICKS = 8
 
 
 class HoloViewsPlot:
@@ -35,6 +36,7 @@ class HoloViewsPlot:
         )
         if self.pane.object is not None and form == self._form:
             self._pipe.send(plot)
+            _mark_log_axes(self.pane.object, plot)
             return
         self._form, self._pipe = form, hv.streams.Pipe(plot)
         changing = hv.DynamicMap(_elements, streams=[self._pipe], cache_size=1)
@@ -87,6 +89,7 @@ def _elements(data: Plot) -> hv.Overlay:
         xlim=data.x.span,
         ylim=data.y.span,
         logx=data.x.log,
+        logy=data.y.log,
     )
 
 
@@ -98,5 +101,29 @@ def _style(plot: figure, data: Plot) -> None:
     for glyph in plot.select(Text):
         glyph.update(text_font=value(FONT))
     style_axes(plot, data.x.whole, data.y.whole)
-    if data.x.log:
-        plot.xaxis.update(ticker=FixedTicker(ticks=_LOG_TICKS), formatter=BasicTickFormatter())
+    for axis, scale in ((plot.xaxis, data.x), (plot.yaxis, data.y)):
+        if scale.log:
+            # Bokeh's own formats write powers, or 1.000e-3.
+            plain = CustomJSTickFormatter(code="return String(Number(tick.toPrecision(3)))")
+            axis.update(ticker=FixedTicker(), formatter=plain)
+    plot.ygrid.ticker = plot.yaxis[0].ticker
+    _mark_log_axes(plot, data)
+
+
+def _mark_log_axes(plot: figure, data: Plot) -> None:
+    for axis, scale in ((plot.xaxis, data.x), (plot.yaxis, data.y)):
+        if scale.log:
+            axis[0].ticker.ticks = log_ticks(scale.span)
+
+
+def log_ticks(span: Span) -> list[float]:
+    """Round values within `span`, as finely spaced as a small plot has room for."""
+    low, high = span
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for digits in (range(1, 10), (1, 2, 5), (1,)):
+        every = (float(f"{digit}e{power}") for power in powers for digit in digits)
+        if len(ticks := [tick for tick in every if low <= tick <= high]) <= _MOST_LOG_TICKS:
+            break
+    if len(ticks) < 2:
+        return np.linspace(low, high, 5)[1:-1].tolist()
+    return ticks[:: (len(ticks) - 1) // _MOST_LOG_TICKS + 1]

@@ -23,6 +23,9 @@ export function render({ model, el }) {
     pause = setTimeout(() => ((pause = null), write()), PAUSE_MS)
   }
   model.on("query", write)
+  const paint = () => Object.entries(model.colours).forEach((pair) => document.body.style.setProperty(...pair))
+  model.on("colours", paint)
+  paint()
   window.addEventListener("popstate", () => {
     const page = (query) => new URLSearchParams(query).get("page")
     pause = clearTimeout(pause)

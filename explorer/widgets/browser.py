@@ -26,6 +26,7 @@ class Browser(JSComponent):
     query = param.String()
     entries = param.Integer(default=0, doc="How many entries of the history `write` has asked for.")
     loaded = param.Boolean(default=False)
+    colours = param.Dict(default={}, doc="CSS variables for what lies outside the app's layout.")
     text_size = param.Integer(default=12, doc="In pixels. It follows the size of the window.")
 
     _esm = script("connection", "browser")

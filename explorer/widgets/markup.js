@@ -36,7 +36,12 @@ export function render({ model, el }) {
     const term = event.target.closest("[data-term]")?.dataset.term
     if (term) document.dispatchEvent(new CustomEvent("bucketscope:help", { detail: term }))
   })
+  el.addEventListener("click", (event) => {
+    const button = event.target.closest("section > .enlarge")
+    button?.setAttribute("aria-pressed", button.parentElement.classList.toggle("enlarged"))
+  })
   listenForKeys(model, (key, event) => {
+    if (key === "Escape") el.querySelector(".enlarged > .enlarge")?.click()
     const target = el.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`)
     if (!target || event.repeat) return
     event.preventDefault()

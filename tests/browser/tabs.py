@@ -11,11 +11,14 @@ from playwright.sync_api import Locator, Page, expect
 
 from engine.bounds.interval import bound_text
 from engine.bounds.side import Side
+from engine.run.settings import SETTINGS
 from explorer.render.formatting import number
 
 # A plot that is being replaced is briefly in the document twice. The later one is the new one.
 LATEST = "[...Bokeh.documents[0].all_models].findLast(model => model.name === {})"
 _MODEL = "Bokeh.documents[0].get_model_by_name(name)"
+# The Lab has a field "Seed" of its own.
+_FOLDED = {each.label for each in SETTINGS.values()} - {"Strategy", "i-bound", "Task", "Seed"}
 
 
 class Tab:
@@ -45,14 +48,24 @@ class Tab:
 
     def fill(self, values: dict[str, object]) -> None:
         for label, value in values.items():
+            self._unfold(label)
             self.field(label).fill(str(value))
             self.field(label).press("Tab")
+
+    def _unfold(self, label: str) -> None:
+        """Open the drawer's fold, if the setting of that label lies in it."""
+        if label in _FOLDED:
+            fold = self.page.get_by_role("button", name=re.compile("(More|Fewer) settings"))
+            if "more settings" in fold.inner_text().lower():
+                fold.click()
+                expect(fold).to_contain_text("Fewer")
 
     def upload(self, path: Path, kind: str = "model") -> None:
         self.button("Upload").click()
         self.find(f".{kind}-file input[type=file]").set_input_files(path)
 
     def choose(self, menu: str, option: str) -> None:
+        self._unfold(menu)
         self.page.get_by_role("combobox", name=menu).click()
         options = self.find("li[role=menuitem]")
         options.get_by_text(option, exact=True).click()

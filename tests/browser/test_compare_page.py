@@ -57,7 +57,7 @@ def test_it_opens_on_explores_model_and_steps_two_runs_together(tab: Tab) -> Non
     for rank, steps in enumerate(runs):
         for index, side in enumerate(("upper", "lower"), 2 * rank):
             for curves in drawn.values():
-                assert curves[index]["colour"] == getattr(LIGHT, side)
+                assert curves[index]["colour"] == LIGHT.runs[rank]
                 assert curves[index]["y"] == pytest.approx(
                     [getattr(s, f"best_{side}") for s in steps]
                 )
@@ -68,6 +68,15 @@ def test_it_opens_on_explores_model_and_steps_two_runs_together(tab: Tab) -> Non
     gaps = [end.best_upper - end.best_lower for end in ends]
     tab.page.wait_for_function(f"() => ({LINES})('compare gaps')[1]?.y.length === 5")
     assert lines(tab, "gaps", 3)[1]["y"] == pytest.approx(gaps, abs=1e-8)
+
+    tab.button("Gap, log scale").click()
+    for curve, steps in zip(lines(tab, "rounds", 3), runs, strict=True):
+        assert curve["y"] == pytest.approx([s.best_upper - s.best_lower for s in steps])
+    tab.page.wait_for_url(re.compile("compare=gap"))
+    tab.button("Enlarge").last.click()
+    expect(tab.find("h2:visible")).to_have_text(["Gap against i-bound"])
+    tab.page.keyboard.press("Escape")
+    expect(tab.find("h2:visible")).to_have_count(4)
 
     tab.button("Side by side").click()
     # Until the moves differ, so do no bounds.

@@ -174,6 +174,7 @@ def test_bad_input_leaves_the_run_as_it_was(tab: Tab, opening: Run, tmp_path: Pa
 
 def test_a_long_run_shows_at_once_and_can_be_cancelled(tab: Tab) -> None:
     tab.button("Settings").click()
+    tab.button("More settings").click()
     for menu, registry in (("Strategy", STRATEGIES), ("Tightener", TIGHTENERS), ("Order", ORDERS)):
         tab.page.get_by_role("combobox", name=menu).click()
         options = tab.find("li[role=menuitem]")

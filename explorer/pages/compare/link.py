@@ -46,7 +46,10 @@ _RUNS_ELSEWHERE = (
 
 @dataclass(frozen=True)
 class Choices:
-    """What the Compare page shows. `model` is from `model_query`, and None stands for Explore's."""
+    """What the Compare page shows. `model` is from `model_query`, and None stands for Explore's.
+
+    With `log`, the plots show the gap on a logarithmic axis.
+    """
 
     side_by_side: bool = False
     variants: tuple[Variant, ...] = ()
@@ -54,6 +57,7 @@ class Choices:
     follows: str = ""
     pair: tuple[int, int] = (0, 1)
     row: int | None = None
+    log: bool = False
 
 
 def model_query(subject: Subject, examples: Sequence[Example]) -> Query:
@@ -86,7 +90,8 @@ def write_view(choices: Choices) -> Query:
     if choices.side_by_side:
         view["pair"] = "".join(LETTERS[rank] for rank in choices.pair)
         view |= {} if choices.row is None else {"row": str(choices.row)}
-    return {KEY: "sides" if choices.side_by_side else "plots"} | _under(KEY, view)
+    name = "sides" if choices.side_by_side else "gap" if choices.log else "plots"
+    return {KEY: name} | _under(KEY, view)
 
 
 def read_choices(query: Query, kept: str, examples: Sequence[Example]) -> tuple[Choices, list[str]]:
@@ -113,8 +118,8 @@ def read_choices(query: Query, kept: str, examples: Sequence[Example]) -> tuple[
         variants, problems = [], [*problems, "The link's comparison has only one run."]
     first, second = map(LETTERS.index, pair) if re.fullmatch(f"[{LETTERS}]{{2}}", pair) else (0, 1)
     place = int(row) if re.fullmatch("[0-9]{1,9}", row) else None
-    sides = query.get(KEY) == "sides"
-    choices = Choices(sides, tuple(variants), left or None, follows, (first, second), place)
+    sides, log = (query.get(KEY) == name for name in ("sides", "gap"))
+    choices = Choices(sides, tuple(variants), left or None, follows, (first, second), place, log)
     return choices, list(dict.fromkeys(problems))
 
 

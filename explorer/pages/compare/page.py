@@ -94,7 +94,7 @@ class Compare:
             if state.comparison is not None:
                 self._fill(min(self._form.rank, len(state.outcomes) - 1), state.comparison)
             if self._shell.opened == "Compare":
-                view = Choices(self._side_by_side, follows=self._follows)
+                view = Choices(self._side_by_side, follows=self._follows, log=self._charts.log)
                 if self._side_by_side:
                     pair, row = self._sides.place
                     view = replace(view, pair=pair, row=row)
@@ -113,6 +113,7 @@ class Compare:
             self._asked = ComparisonSetup(source or usual.source, variants or usual.variants)
             self._pending, self._own_model = self._asked, bool(source and not choices.follows)
             self._own_variants = choices.follows != FOLLOWS_ALL
+        self._charts.log = choices.log
         if choices.side_by_side:
             self._sides.open_at(choices.pair, choices.row)
             self._obey("view", "sides")
@@ -164,7 +165,7 @@ class Compare:
     def _obey(self, action: str, value: str) -> None:
         match action:
             case "view":
-                self._side_by_side = value == "sides"
+                self._side_by_side, self._charts.log = value == "sides", value == "gap"
                 plots = [self._table_card, self._charts.layout]
                 self.show()
                 body = [self._sides.layout] if self._side_by_side else plots
@@ -222,10 +223,11 @@ class Compare:
             ]
         return tag(
             "div",
-            button("Plots", "view", "plots", pressed=not self._side_by_side),
+            button("Plots", "view", "plots", pressed=not (self._side_by_side or self._charts.log)),
+            button("Gap, log scale", "view", "gap", pressed=self._charts.log),
             button("Side by side", "view", "sides", pressed=self._side_by_side, class_="last"),
             *rest,
             tag("div", progress_html(self._state), class_="controls progress"),
             button("Cancel", "cancel") if self._state.busy else "",
-            class_="controls",
+            class_="controls wrapping",
         )

@@ -19,7 +19,9 @@ _ROUNDS = {"initial_rounds": "T", "move_rounds": "U", "final_rounds": "V"}
 
 
 def badge(rank: int) -> Html:
-    return tag("span", LETTERS[rank], class_="badge")
+    """A run's letter, on its colour."""
+    colour = f"background: var(--run_{LETTERS[rank].lower()})"
+    return tag("span", LETTERS[rank], class_="badge", style=colour)
 
 
 def subject_html(state: ComparisonState) -> Html:
@@ -69,9 +71,14 @@ def table_html(state: ComparisonState) -> Html:
     head = tag(
         "tr",
         tag("th", "run", class_="name"),
-        tag("th", "settings (differences in bold)", class_="settings"),
-        tag("th", "▲ ", term("lower", "lower bound"), class_="lower"),
-        tag("th", "▼ ", term("upper", "upper bound"), class_="upper"),
+        tag(
+            "th",
+            "settings",
+            tag("span", " (differences in bold)", class_="shared"),
+            class_="settings",
+        ),
+        tag("th", "▲ ", term("lower", "lower bound")),
+        tag("th", "▼ ", term("upper", "upper bound")),
         tag("th", term("gap")),
         tag("th", term("rounds")),
         tag("th", "seconds", title="CPU time in the engine, without loading its code"),
@@ -97,11 +104,12 @@ def table_html(state: ComparisonState) -> Html:
 
 
 def _settings(words: list[str], shared: set[str]) -> Html:
-    """What differs comes first, so that a narrow window cuts off only what is shared."""
-    ordered = sorted(words, key=shared.__contains__)
-    parts = (join([word if word in shared else tag("b", word), " · "]) for word in ordered)
-    text = Html(join(parts).removesuffix(" · "))
-    return tag("td", text, class_="settings", title=" · ".join(ordered))
+    """What differs comes first. A narrow window shows only that."""
+    own, common = ([word for word in words if (word in shared) is each] for each in (False, True))
+    rest = tag("span", " · " * bool(own) + " · ".join(common), class_="shared")
+    return tag(
+        "td", tag("b", " · ".join(own)), rest, class_="settings", title=" · ".join(own + common)
+    )
 
 
 def _numbers(outcome: VariantResult, least_gap: float | None) -> Html:

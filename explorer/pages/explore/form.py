@@ -15,6 +15,15 @@ from explorer.session.run import Run
 from explorer.session.session import Session
 from explorer.session.sources import Origin, Subject, given
 
+# The button stays at the drawer's edge while the settings scroll.
+_IN_SIGHT = {
+    "position": "sticky",
+    "top": "-5px",
+    "bottom": "-5px",
+    "z-index": "2",
+    "background": "var(--paper)",
+}
+
 
 class RunForm:
     """Starts the session's runs, and shows their settings. It is built when first shown."""
@@ -57,9 +66,11 @@ class RunForm:
 
         run = partial(self._start, read)
         model = ModelForm(self._session, self._examples, self.run_example, run)
-        self._forms = model, (settings := SettingsForm(True))
+        button = fields.stack(fields.press("Run", run))
+        button.styles = _IN_SIGHT
+        self._forms = model, (settings := SettingsForm(True, [button]))
         self.fill(*self._unshown)
-        return fields.stack(model.layout, fields.press("Run", run), settings.layout)
+        return fields.stack(model.layout, settings.layout)
 
     def _start(self, read: Callable[[], Request]) -> None:
         try:

@@ -81,3 +81,20 @@ class Sections:
         show()
         self.buttons.param.watch(show, "value")
         self.parts = [self.buttons, *sections.values()]
+
+
+class Fold:
+    """A button that shows or hides `part`, which the browser gets only once it is shown."""
+
+    def __init__(self, noun: str, part: pn.viewable.Viewable) -> None:
+        self._noun, self._part = noun, part
+        self._button = press(f"More {noun}", self._toggle, "text")
+        self._button.end_icon = "expand_more"
+        self._holder = stack()
+        self.layout = stack(self._button, self._holder)
+
+    def _toggle(self) -> None:
+        opening = self._part not in self._holder or not self._holder.visible
+        self._holder.param.update(objects=[self._part], visible=opening)
+        label, icon = ("Fewer", "expand_less") if opening else ("More", "expand_more")
+        self._button.param.update(label=f"{label} {self._noun}", end_icon=icon)

@@ -1,7 +1,10 @@
 """The form that says how to run. Its fields, menus and hints come from the engine's `SETTINGS`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+
+from panel.viewable import Viewable
 
 from engine import STRATEGIES, Settings
 from engine.registry import name_in
@@ -19,9 +22,11 @@ from explorer.settings_text import choice_texts, parse_field
 _OWN = "my own"
 # The choices that a menu offers in words, by setting.
 _WORDS = {"start": {"thesis": "as in the thesis"}}
-# The settings that share a row. Any other gets a row of its own, after these.
+# The settings that share a row. Any other gets a row of its own, after these. All but the main
+# rows are folded away.
+_MAIN_ROWS = (("strategy", "ibound"),)
 _ROWS = (
-    ("strategy", "ibound"),
+    *_MAIN_ROWS,
     ("order", "tightener"),
     ("initial_rounds", "move_rounds", "final_rounds"),
     ("side", "beliefs"),
@@ -36,10 +41,11 @@ _ROWS = (
 class SettingsForm:
     """A control for each setting that has an option on the command line.
 
-    `with_auto` offers the strategy `auto`, whose request gives several runs.
+    `with_auto` offers the strategy `auto`, whose request gives several runs. `between` stands
+    under the main settings, above the fold that holds the rest.
     """
 
-    def __init__(self, with_auto: bool = False) -> None:
+    def __init__(self, with_auto: bool = False, between: Sequence[Viewable] = ()) -> None:
         shown = (n for n in SETTINGS if SETTINGS[n].metavar and n not in ("task", "query"))
         self._controls = {name: _control(name, with_auto) for name in shown}
         self._order = self._controls["order"]
@@ -47,11 +53,13 @@ class SettingsForm:
         self._own = fields.line("Own order", "Names or numbers, first eliminated first")
         others = ((name,) for name in self._controls if not any(name in row for row in _ROWS))
         self._hints = {row: fields.hint("") for row in (*_ROWS, *others)}
-        self.layout = fields.stack()
+        main, rest = fields.stack(), fields.stack()
         for row, hint in self._hints.items():
             controls = fields.beside(*(self._controls[name] for name in row))
             parameters = (self._parameters[name].layout for name in row if name in PLUGINS)
-            self.layout.extend([controls, *parameters, *[self._own] * ("order" in row), hint])
+            part = main if row in _MAIN_ROWS else rest
+            part.extend([controls, *parameters, *[self._own] * ("order" in row), hint])
+        self.layout = fields.stack(main, *between, fields.Fold("settings", rest).layout)
         for name in filter(choice_texts, self._controls):
             self._controls[name].param.watch(self._explain, "value")
         self._explain()

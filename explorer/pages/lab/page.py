@@ -42,11 +42,11 @@ class Lab:
         self._form = PairForm(self._studies[PAIR], partial(self.act, "run pair"))
         self._size = {"models": fields.whole("Models"), "seed": fields.whole("Seed")}
         for control in self._size.values():
-            control.param.update(sizing_mode="fixed", width=130, align="center")
+            control.param.update(sizing_mode="fixed", width=115, align="center")
         fields.fill(self._size, self.experiment.study)
         self._entries = Markup(self.act, sizing_mode="stretch_both", stylesheets=[STYLE])
         self._question, self._notice = Markup(stylesheets=[STYLE]), Markup(self.act)
-        self._controls = Markup(self.act, align="center", margin=(0, 0, 0, 5))
+        self._controls = Markup(self.act, align="center", margin=(0, 0, 0, 5), stylesheets=[STYLE])
         self._download = pmui.FileDownload(
             callback=self._csv, label="Download CSV", align="center", margin=3
         )
@@ -60,7 +60,7 @@ class Lab:
             *self._results.parts,
             sizing_mode="stretch_both",
         )
-        both = pn.Row(share(1, card(self._entries)), share(4.4, study), sizing_mode="stretch_both")
+        both = pn.Row(share(1, card(self._entries)), share(5.4, study), sizing_mode="stretch_both")
         self.header, self.settings = [pn.HSpacer()], self._form.parts
         self.main = page_column(share(1, both))
 

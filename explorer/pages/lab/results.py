@@ -9,7 +9,7 @@ from bokeh.events import Tap
 from engine.studies.rows import Row
 from engine.studies.study import Study
 from engine.studies.summary import Summary
-from explorer.pages.cards import card, share
+from explorer.pages.cards import PlotCards, card
 from explorer.pages.lab import plots
 from explorer.pages.lab.groups import groups_of
 from explorer.pages.lab.state import Experiment
@@ -43,8 +43,10 @@ class Results:
         self._titles = [Markup(stylesheets=[STYLE]) for _ in range(2)]
         self._plots = HoloViewsPlot(PlotPane()), HoloViewsPlot(PlotPane(), self._tapped)
         pairs = zip(self._titles, self._plots, strict=True)
-        cards = (share(1, card(title, plot.pane)) for title, plot in pairs)
-        self.parts = [table, share(1, pn.Row(*cards, sizing_mode="stretch_both"))]
+        self.parts = [
+            table,
+            PlotCards([[(title, plot.pane) for title, plot in pairs]], [table]).layout,
+        ]
 
     def show(self, experiment: Experiment) -> None:
         if experiment is not self._experiment:

@@ -20,10 +20,13 @@ STYLE = Path(__file__).with_name("lab.css").read_text(encoding="utf-8")
 def entries_html(studies: Mapping[str, Study], chosen: str) -> Html:
     entries = (
         button(
-            join([tag("b", "your own pair" if name == PAIR else name), study.question]),
+            join(
+                [tag("b", "your own pair" if name == PAIR else name), tag("span", study.question)]
+            ),
             "choose",
             name,
             pressed=name == chosen,
+            title=study.question,
             data_into_view="" if name == chosen else None,
         )
         for name, study in studies.items()

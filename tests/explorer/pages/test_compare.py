@@ -31,7 +31,7 @@ from explorer.pages.shell import Shell
 from explorer.render.bokeh_parts import PlotPane
 from explorer.render.palette import LIGHT
 from explorer.render.plot import Look
-from explorer.render.plot_holoviews import HoloViewsPlot
+from explorer.render.plot_holoviews import HoloViewsPlot, log_ticks
 from explorer.session.examples import EXAMPLES
 from explorer.session.link import parse_query
 from explorer.session.request import LECTURE, Request
@@ -342,6 +342,17 @@ def test_what_a_link_cannot_hold_survives_a_reload_and_is_missed_aloud_elsewhere
     assert old.page.comparison.variants == (MI, SCOPE)
     assert old.page._state.solved.exact == pytest.approx(math.log(3))
     assert "not hold the runs" in Visited(PLAIN, "?compare=kept").notice
+
+
+def test_a_log_axis_holds_every_open_gap_and_the_heading_names_the_closed() -> None:
+    outcomes = [VariantResult(MI, gaps={1: 7.0, 2: 0.004, 3: 0.0})]
+    plot = gaps_plot(outcomes, Look(LIGHT, 12), log=True)
+    assert list(plot.series[0].columns["y"]) == [7.0, 0.004]
+    assert plot.y.log and 0 < plot.y.span[0] < 0.004 and plot.y.span[1] > 7
+    assert "A closes at 3" in gaps_title(outcomes, log=True)
+    assert log_ticks(plot.y.span) == [0.01, 0.1, 1, 10]
+    assert log_ticks((0.15, 12)) == [0.2, 0.5, 1, 2, 5, 10]
+    assert log_ticks((3.1, 3.5)) == pytest.approx([3.2, 3.3, 3.4])
 
 
 def test_a_kept_figure_takes_new_points_tips_and_ranges() -> None:
