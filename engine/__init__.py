@@ -8,6 +8,7 @@ from engine.errors import InputError, LimitError
 from engine.formats.competition import format_map, format_mar, format_pr
 from engine.formats.disk import write_atomic
 from engine.formats.files import ModelFileWarning, read_model, write_model
+from engine.formats.libraries import from_pgmpy, from_pyagrum, from_pygms
 from engine.formats.query import read_query
 from engine.model.build import from_arrays, from_networkx
 from engine.model.generators import GridSpec, generate_grid
@@ -76,6 +77,9 @@ __all__ = [
     "format_pr",
     "from_arrays",
     "from_networkx",
+    "from_pgmpy",
+    "from_pyagrum",
+    "from_pygms",
     "generate_grid",
     "load_plugin",
     "load_runs",

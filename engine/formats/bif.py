@@ -63,8 +63,7 @@ class _Reader:
         blocks = {"network": self._network, "variable": self._variable, "probability": self._table}
         for word in tokens:
             if word.lower() not in blocks:
-                hint = "; XMLBIF is not read, so export the network as BIF" * word.startswith("<")
-                tokens.refuse(f"expected network, variable or probability, not {word[:30]!r}{hint}")
+                tokens.refuse(f"expected network, variable or probability, not {word[:30]!r}")
             blocks[word.lower()]()
         if not self._variables:
             tokens.refuse("the file declares no variable")

@@ -29,13 +29,21 @@ _CORRECTIONS = 20
 _DIGITS = Context(prec=_LONGEST)
 
 
-def read_entries(tokens: Tokens, words: Iterable[str], what: str, logs: bool = False) -> Floats:
-    """The logs of `words`, which come from `tokens` one at a time. With `logs`, they are logs."""
+def read_entries(
+    tokens: Tokens | None, words: Iterable[str], what: str, logs: bool = False
+) -> Floats:
+    """The logs of `words`, which come from `tokens` one at a time. With `logs`, they are logs.
+
+    Without `tokens`, a refusal names no file and line.
+    """
     try:
         return np.fromiter(map(_log_as_written if logs else _log_of, words), np.float64)
     except _BadEntryError as error:
         word, cause = error.args
-        tokens.refuse(f"{what} holds {word[:30]!r}, {cause}")
+        refusal = f"{what} holds {word[:30]!r}, {cause}"
+        if tokens is None:
+            raise InputError(f"{refusal}.") from None
+        tokens.refuse(refusal)
 
 
 def log_entry(word: str, logs: bool) -> float:

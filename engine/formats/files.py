@@ -16,6 +16,7 @@ import numpy as np
 from engine.collector import collector_paused
 from engine.errors import InputError
 from engine.formats.bif import parse_bif
+from engine.formats.cnf import parse_cnf
 from engine.formats.dialects import DIALECTS
 from engine.formats.disk import (
     File,
@@ -26,12 +27,23 @@ from engine.formats.disk import (
 )
 from engine.formats.ergo import parse_ergo
 from engine.formats.evidence import format_evidence, parse_evidence, parse_observations
+from engine.formats.hugin import parse_hugin
+from engine.formats.recognition import other_format
 from engine.formats.tokens import Tokens
 from engine.formats.uai import parse_uai, uai_lines
+from engine.formats.xml_networks import parse_xml
 from engine.model.model import Model
 
 # By extension, the formats besides UAI. A reader returns the model, and notes for the user.
-READERS = {".bif": parse_bif, ".erg": parse_ergo, ".ergo": parse_ergo}
+READERS = {
+    ".bif": parse_bif,
+    **dict.fromkeys((".erg", ".ergo"), parse_ergo),
+    **dict.fromkeys((".xml", ".xmlbif", ".bifxml", ".xdsl"), parse_xml),
+    ".net": parse_hugin,
+    **dict.fromkeys((".cnf", ".dimacs"), parse_cnf),
+}
+# For help texts and forms.
+FORMAT_NAMES = "UAI, BIF, Ergo, XMLBIF, Hugin, GeNIe or DIMACS CNF"
 
 
 class ModelFileWarning(UserWarning):
@@ -56,16 +68,12 @@ def parse_files(
 ) -> Loaded:
     """Read a model and its evidence. `observations`, such as `smoke=yes`, overrule the file's.
 
-    The extension, before any `.gz`, gives the format: `.bif`, `.erg`, `.LG`, or else UAI.
+    The extension, before any `.gz`, gives the format: one of `READERS`, `.LG`, or else UAI.
     `dialect`, one of `DIALECTS`, gives the order of a UAI file's tables.
     """
     if dialect is not None:
         DIALECTS[dialect := str(dialect).lower()]
-    name, extension = model_file.name, _extension(model_file.name)
-    if extension in READERS:
-        model, notes = READERS[extension](model_file.text, name)
-    else:
-        model, notes = parse_uai(model_file.text, name, extension == ".lg", dialect)
+    name, (model, notes) = model_file.name, _parse_model(model_file, dialect)
     evidence = {}
     if evidence_file is not None:
         evidence = parse_evidence(evidence_file.text, model, evidence_file.name)
@@ -80,6 +88,19 @@ def parse_files(
         model = model.observe_indices(evidence)
     notes += zero_notes(model, name)
     return Loaded(model, evidence_file.name if evidence_file else None, tuple(notes))
+
+
+def _parse_model(file: File, dialect: str | None) -> tuple[Model, list[str]]:
+    text, extension = file.text, _extension(file.name)
+    try:
+        if extension in READERS:
+            return READERS[extension](text, file.name)
+        return parse_uai(text, file.name, extension == ".lg", dialect)
+    except InputError:
+        read_as = extension if extension in READERS else ".uai"
+        if (refusal := other_format(file.name, extension, text, read_as)) is None:
+            raise
+        raise InputError(refusal) from None
 
 
 def load_files(
@@ -118,7 +139,8 @@ def read_model(
     Parameters
     ----------
     path
-        A UAI, BIF or Ergo file, gzipped or not. The extension gives the format.
+        A UAI, BIF, Ergo, XMLBIF, Hugin, GeNIe or DIMACS CNF file, gzipped or not. The extension
+        gives the format.
     evidence
         True for the `.evid` file beside the model, if there is one. Or another file, a mapping as
         for `Model.observe` in place of any file, or False or None for no evidence.

@@ -29,7 +29,7 @@ def parse_uai(
     if header.upper() not in ("MARKOV", "BAYES"):
         tokens.refuse(
             f"a UAI model starts with MARKOV or BAYES, not {header[:30]!r}. "
-            "The names of BIF and Ergo files must end in .bif and .erg"
+            "Any other format needs its own extension, such as .erg for Ergo"
         )
     bayes = header.upper() == "BAYES"
     found = read_in_bulk(text, tokens.end, logs) or _read_words(tokens, logs)

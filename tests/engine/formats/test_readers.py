@@ -120,7 +120,7 @@ def test_bif_in_the_style_of_other_programs():
         ("0.25, 0.75", "0.25", "line 10: the table of été has 1 entries and needs 2"),
         ("probability ( été ) {\n  table 0.25, 0.75;\n}", "", "line 3: variable été has no prob"),
         ("âge | été", "été", "line 12: variable été has a second probability block"),
-        ("network", "<?xml", "XMLBIF"),
+        ("network", "<BIF>", "XMLBIF"),
     ],
 )
 def test_bif_refusals(old, new, message):
