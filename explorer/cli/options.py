@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.formats.competition import parse_order
 from engine.formats.dialects import DIALECTS
-from engine.formats.files import File, Loaded, load_files, with_evidence_names
+from engine.formats.files import FORMAT_NAMES, File, Loaded, load_files, with_evidence_names
 from engine.formats.query import parse_names, read_query
 from engine.model.tasks import checked_task
 from engine.run.settings import SETTINGS, Settings
@@ -25,7 +25,7 @@ def add_model(parser: argparse.ArgumentParser, optional: bool = False) -> None:
         type=Path,
         metavar="MODEL",
         nargs="?" if optional else None,
-        help="a UAI, BIF or Ergo file, gzipped or not",
+        help=f"a {FORMAT_NAMES} file, gzipped or not",
     )
     evidence = parser.add_mutually_exclusive_group()
     evidence.add_argument(

@@ -51,7 +51,7 @@ class ModelForm:
             _EXAMPLE: fields.stack(self._example, self._about),
             _GRID: fields.stack(*map(fields.beside, controls[::2], controls[1::2])),
             _UPLOAD: fields.stack(
-                fields.hint("Model: UAI, BIF or Ergo, gzipped or not"),
+                fields.hint(f"Model: {FORMAT_NAMES}, gzipped or not"),
                 self._model,
                 fields.hint("Its evidence, if there is any"),
                 self._evidence,
