@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from engine.formats.files import FORMAT_NAMES
 from engine.model.generators import GRID_KINDS, GridSpec
 from explorer.pages.forms import fields
 from explorer.pages.forms.uploads import Uploads
