@@ -56,8 +56,8 @@ def test_the_dependencies_are_what_the_code_imports():
     owners = packages_distributions()
     used = {normal(owners[top][0]) for top in tops - sys.stdlib_module_names - FOLDERS.keys()}
     declared = set(map(normal, PROJECT["project"]["dependencies"]))
-    # The `dask` extra brings one and numba another. The third is there only for its upper bound.
-    assert used - {"distributed", "llvmlite"} == declared - {"linkify-it-py"}
+    # Extras bring the first two and numba the third. The last is there only for its upper bound.
+    assert used - {"distributed", "pgmpy", "llvmlite"} == declared - {"linkify-it-py"}
 
 
 def test_every_dependency_has_a_lower_bound():

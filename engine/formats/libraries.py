@@ -28,7 +28,8 @@ def from_pgmpy(network: Any) -> Model:
     --------
     >>> from pgmpy.models import DiscreteBayesianNetwork
     >>> from engine import from_pgmpy
-    >>> network = DiscreteBayesianNetwork([("rain", "wet")]).get_random_cpds(n_states=2)
+    >>> network = DiscreteBayesianNetwork([("rain", "wet")])
+    >>> network.add_cpds(*network.get_random_cpds(n_states=2))
     >>> from_pgmpy(network).names
     ('rain', 'wet')
     """

@@ -61,13 +61,13 @@ def runs_to_bytes(runs: Runs | Trace) -> bytes:
     Returns
     -------
     bytes
-        What `save_runs` would write. Equal runs give equal bytes.
+        What `save_runs` would write. It holds each step's time, so equal runs differ in it.
 
     Examples
     --------
     >>> from engine import GridSpec, generate_grid, record, runs_to_bytes
-    >>> model = generate_grid(GridSpec(rows=3, columns=3))
-    >>> runs_to_bytes(record(model)) == runs_to_bytes(record(model))
+    >>> trace = record(generate_grid(GridSpec(rows=3, columns=3)))
+    >>> runs_to_bytes(trace) == runs_to_bytes(trace)
     True
     """
     from engine.runfile.packing import pack
