@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pygms
@@ -46,6 +47,19 @@ def best_of_rounds(model: Model, bound: WMB, side: Side, step: float, rounds: in
         for _ in range(rounds):
             values.append(side.sign * (one_round(bound, step) + model.constant))
     return side.sign * min(filter(math.isfinite, values), default=math.inf)
+
+
+def best_upper(model: Model, order: Sequence[int], ibound: int) -> float:
+    """For a model with maximised variables: its best round, over steps and their small weight.
+
+    Its matching is unstable at a weight near 0, so larger ones are tried too. Any gives a bound.
+    """
+    values, converted = [], convert(model)
+    for step, small in product((1.0, 0.5), (1e-8, 0.01, 0.1)):
+        weights = [small if v in model.maximised else 1.0 for v in model.free]
+        bound = WMB(converted, _renumbered(model, order), iBound=ibound + 1, weights=weights)
+        values.append(best_of_rounds(model, bound, Side.UPPER, step))
+    return min(values)
 
 
 def junction_tree(model: Model, order: Sequence[int]) -> JTree:
