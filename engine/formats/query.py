@@ -8,9 +8,11 @@ from engine.formats.tokens import Tokens
 from engine.model.model import Model
 from engine.model.tasks import query_numbers
 
-# A name ends at a comma or with its line. It may hold a `#`, so a comment's must follow a space.
-_NAMES = re.compile(r'#[^\r\n]*|("[^"\r\n]*"|[^\s,](?:[^\s,]|[ \t]+[^\s,#])*)')
-_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*)?,?")
+# A name ends at a comma, at a tab or with its line. It may hold a `#`, so a comment's must follow a
+# space.
+_NAMES = re.compile(r'#[^\r\n]*|("[^"\r\n]*"|[^\s,](?:[^\s,]| +[^\s,#])*)')
+# With commas too, so that those are refused: the first number might be a count or a variable.
+_NUMBERS = re.compile(r"[-+]?[0-9][0-9.,]*")
 
 
 def read_query(path: PathLike, model: Model) -> tuple[int, ...]:
@@ -42,21 +44,46 @@ def read_query(path: PathLike, model: Model) -> tuple[int, ...]:
 
 
 def parse_query(text: str, model: Model, source: str = "The query") -> tuple[int, ...]:
-    """A file of nothing but numbers is in UAI's form."""
-    numbered = all(map(_NUMBER.fullmatch, Tokens(text, source)))
-    return _numbers(Tokens(text, source), model) if numbered else parse_names(text, model, source)
+    """A file that starts with a number is in UAI's form, and that number is its count."""
+    first = next(iter(Tokens(text, source)), "0")
+    if not _NUMBERS.fullmatch(first):
+        return parse_names(text, model, source)
+    numbered = all(map(_NUMBERS.fullmatch, Tokens(text, source)))
+    tokens = Tokens(text, source) if numbered else Tokens(text, source, _NAMES)
+    count = tokens.whole("the number of query variables")
+    found = _numbered(tokens, model) if numbered else _named(tokens, model)
+    if len(found) != count:
+        hint = ". Is it an evidence file?" * (len(found) == 2 * count)
+        tokens.refuse(f"the file announces {count} variable(s), but {len(found)} follow{hint}")
+    if not found:
+        tokens.refuse("the query has no variable")
+    return tuple(dict.fromkeys(found))
 
 
 def parse_names(text: str, model: Model, source: str = "The query") -> tuple[int, ...]:
     """Variables by name or by number, with no count before them."""
-    tokens, found = Tokens(text, source, _NAMES), []
+    return tuple(dict.fromkeys(_named(Tokens(text, source, _NAMES), model)))
+
+
+def _numbered(tokens: Tokens, model: Model) -> list[int]:
+    found: list[int] = []
+    for word in tokens:
+        number = tokens.as_whole(word, "a variable")
+        try:
+            found += query_numbers(model, [number])
+        except InputError as error:
+            tokens.refuse(str(error))
+    return found
+
+
+def _named(tokens: Tokens, model: Model) -> list[int]:
+    found: list[int] = []
     for name in tokens:
         try:
             found += _variables(name.strip('"'), model)
         except InputError as error:
-            hint = " A query names variables, and no states." * ("=" in name)
-            tokens.refuse(f"{error}{hint}")
-    return tuple(dict.fromkeys(found))
+            tokens.refuse(f"{error}{' A query has variables and no states.' * ('=' in name)}")
+    return found
 
 
 def _variables(name: str, model: Model) -> list[int]:
@@ -67,18 +94,3 @@ def _variables(name: str, model: Model) -> list[int]:
         if len(words := name.split()) < 2 or "=" in name:
             raise
     return [model.variable(word) for word in words]
-
-
-def _numbers(tokens: Tokens, model: Model) -> tuple[int, ...]:
-    count, found = tokens.whole("the number of query variables"), []
-    for word in tokens:
-        try:
-            found += query_numbers(model, [tokens.as_whole(word, "a variable")])
-        except InputError as error:
-            tokens.refuse(str(error).removeprefix(f"{tokens.place()}: "))
-    if len(found) != count:
-        hint = ". Is it an evidence file?" * (len(found) == 2 * count)
-        tokens.refuse(f"the file announces {count} variable(s), but {len(found)} follow{hint}")
-    if not found:
-        tokens.refuse("the query has no variable")
-    return tuple(dict.fromkeys(found))

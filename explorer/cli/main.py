@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from engine.errors import InputError
-from explorer.cli import exact, export, generate, launch, solve, study
+from explorer.cli import exact, export, generate, launch, sample, solve, study
 
 COMMANDS = {
     "serve": launch,
     "solve": solve,
     "exact": exact,
+    "sample": sample,
     "generate": generate,
     "export": export,
     "study": study,

@@ -92,9 +92,10 @@ def test_an_unknown_plugin_is_not_needed_to_reopen_or_replay():
     assert found.state_at(-1).value(Side.UPPER) == trace[-1].upper
 
 
-def test_the_version_1_file_still_opens_and_replays():
-    """Never write this file again: it stands for those that users have kept."""
-    runs = load_runs(Path(__file__).with_name("version-1.run"))
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_file_of_each_version_still_opens_and_replays(version):
+    """Never write these files again: they stand for those that users have kept."""
+    runs = load_runs(Path(__file__).with_name(f"version-{version}.run"))
     assert (runs.title, runs.model.names, runs.model.evidence) == ("<i>3×3", NAMES, {8: 1})
     first, branch, clamped = runs.traces.values()
     assert branch.settings.moves and any(step.by_user for step in branch)
