@@ -31,6 +31,7 @@ OTHER_NAMES = {
     "explorer.export.page": ("replay_html",),
     "explorer.export.figures": ("figure_svg", "figure_png"),
     "explorer.export.table": ("trace_csv",),
+    "explorer.export.samples": ("samples_csv",),
     "explorer.export.snippet": ("python_snippet",),
     "explorer.pages.shell": ("Page",),
 }

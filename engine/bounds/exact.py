@@ -133,7 +133,13 @@ def exact(
         if limit < exact_memory(simple, best) < _WITHIN_REACH * limit:
             best = OrderSearch(simple, best, 0).run(tries)
     found = restored(eliminate(simple, best, limit, False, clock), simplified)
-    return replace(found, order=best.after(v for v in whole.variables if v in simple.evidence))
+    used = best.after(v for v in whole.variables if v in simple.evidence)
+    # The order must serve another call, so removed variables that are maximised cannot stay first.
+    rows = sorted(
+        zip(used.variables, used.widths, strict=True), key=lambda r: r[0] in model.maximised
+    )
+    variables, widths = zip(*rows, strict=True)
+    return replace(found, order=replace(used, variables=variables, widths=widths))
 
 
 def restored(found: Exact, simplified: Simplified) -> Exact:

@@ -24,7 +24,7 @@ from engine.sizes import DEFAULT_MEMORY, format_size
 from engine.strategies.plugins import PLUGINS
 from engine.strategies.registry import STRATEGIES
 from engine.structure.moves import Move
-from engine.structure.orders import Order, order_items, own_order
+from engine.structure.orders import Order, check_sums_first, order_items, own_order
 from engine.structure.overlaps import SHIFTS
 
 MAX_ROUNDS = 1_000_000
@@ -320,6 +320,10 @@ class Settings:
         order = self.order if isinstance(self.order, str) else own_order(model, self.order)
         clamp = tuple(model.stored_observation(*pair) for pair in self.clamp)
         query = query_numbers(model, self.query)
+        if self.task == "MMAP" and not isinstance(order, str):
+            # Here, since simplifying might remove the variables that show the fault.
+            free = set(model.free)
+            check_sums_first(posed(model, self.task, query), [v for v in order if v in free])
         same = (order, clamp, query) == (self.order, self.clamp, self.query)
         return self if same else replace(self, order=order, clamp=clamp, query=query)
 

@@ -94,7 +94,7 @@ def make_order(
     9
     """
     if not (isinstance(choice, str) or callable(choice)):
-        _check_sums_first(model, variables := _free_variables(model, choice))
+        check_sums_first(model, variables := _free_variables(model, choice))
         return _measure(model, choice.name if isinstance(choice, Order) else "own", variables)
     ORDERS.arguments(name := ORDERS.text_of(choice))
     with ORDERS.guarded(name, "on this model"):
@@ -121,7 +121,7 @@ def _free_variables(model: Model, choice: Iterable[int | str] | Order) -> list[i
     return [v for v in listed if v in free]
 
 
-def _check_sums_first(model: Model, variables: Sequence[int]) -> None:
+def check_sums_first(model: Model, variables: Sequence[int]) -> None:
     for early, late in pairwise(variables if model.maximised else ()):
         if early in model.maximised and late not in model.maximised:
             raise InputError(

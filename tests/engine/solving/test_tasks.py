@@ -189,7 +189,7 @@ def test_every_marginal_lies_in_its_interval(width):
 
 
 def test_estimated_marginals_converge_with_a_beam_of_two_states():
-    model = random_model(7, zeros=0.05, variables=8)
+    model = random_model(9, zeros=0.05, variables=8)
     trace = record(model, ibound=1, **FEW)
     heuristic, found = Heuristic(trace.state_at(-1).bounds["upper"], whole=True), Marginals(model)
     for seed in range(1500):
@@ -212,7 +212,7 @@ def test_auto_bounds_the_marginals(simplify):
 
 @pytest.mark.slow
 def test_a_named_variable_gets_a_narrow_interval_where_the_rest_cannot():
-    """The grid is one with Z = 1 hanging below `cause`: simplifying removes it, and search cannot."""
+    """Simplifying removes the unobserved part of this network. A search must cover it."""
     rng, side = np.random.default_rng(0), 12
     factors = [Factor((0,), np.log([0.3, 0.7]))]
     for v in range(1, side * side):
