@@ -121,6 +121,9 @@ class Model:
         Where the variables lie. If it is None, `grid` works that out from the scopes.
     state_names
         Empty, or for each variable the names of its states, which may be empty too.
+    positions
+        Empty, or for each variable where pictures show it: its distances from the left and from
+        the top, between 0 and 1.
 
     Examples
     --------
@@ -136,6 +139,7 @@ class Model:
     evidence: Mapping[int, int] = field(default_factory=dict)
     known_grid: Grid | None = None
     state_names: tuple[tuple[str, ...], ...] = ()
+    positions: tuple[tuple[float, float], ...] = field(default=(), kw_only=True, repr=False)
     # Set by `simplify`: the original model's ln Z lies within this distance of this model's.
     log_error: float = field(default=0.0, kw_only=True, repr=False)
     # Set by `posed`, for a task: the variables that are maximised over, after the rest are summed.
@@ -148,6 +152,7 @@ class Model:
         object.__setattr__(self, "factors", self.factors if packed else tuple(self.factors))
         object.__setattr__(self, "names", names)
         object.__setattr__(self, "state_names", tuple(map(tuple, self.state_names)))
+        object.__setattr__(self, "positions", _positions(self.positions, len(self.domains)))
         self._check_variables()
         if not packed:
             self._check_scopes()
@@ -315,6 +320,16 @@ class Model:
 def _extremes(table: Floats) -> tuple[float, float]:
     """The lowest and the highest of 0 and the entries other than −∞. NaN if there is one."""
     return table.min(initial=0, where=table != -np.inf), table.max(initial=0)
+
+
+def _positions(given: Any, count: int) -> tuple[tuple[float, float], ...]:
+    try:
+        positions = tuple((float(x), float(y)) for x, y in given)
+        if len(positions) in (0, count) and all(0 <= x <= 1 and 0 <= y <= 1 for x, y in positions):
+            return positions
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"Positions are two numbers from 0 to 1 for each of the {count} variables.")
 
 
 def _pairs(evidence: Any) -> Iterable[tuple[Any, Any]]:

@@ -1,5 +1,6 @@
 """The Bokeh figure that shows a scene. Its sources live as long as the page does."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -11,18 +12,22 @@ from bokeh.models import ColumnDataSource, CustomJS, HoverTool, Range1d
 from bokeh.models.glyphs import Rect, Scatter, Segment, Text
 
 from explorer.render.bokeh_parts import FONT, bare_figure, draw
-from explorer.render.scene import Box, Label, Line, Mark, Scene, Size, Spot
+from explorer.render.camera import Camera
+from explorer.render.canvas_controls import add_buttons, report_gestures
+from explorer.render.scene import Box, Label, Line, Mark, Point, Scene, Size, Spot
 from explorer.session.frame import UserSelection
 
 # The height of a picture on a 1280×720 screen.
 _SMALL_HEIGHT = 350
 _ROUNDED = partial(Rect, border_radius=4)  # type: ignore[arg-type]
+_PILL = partial(Rect, border_radius=99)  # type: ignore[arg-type]
 _TEXT = partial(Text, text_font=value(FONT), text_baseline="middle", text_line_height=1.0)
 # For each layer of a scene, the type of its rows and the glyph that draws them.
 _LAYERS: dict[str, tuple[Any, Callable[..., Any]]] = {
     "overview": (Box, Rect),
     "lines": (Line, Segment),
     "boxes": (Box, _ROUNDED),
+    "pills": (Box, _PILL),
     "marks": (Mark, Scatter),
     "badges": (Box, _ROUNDED),
     "labels": (Label, _TEXT),
@@ -41,20 +46,35 @@ _PROPERTIES = {
     "align": "text_align",
 }
 _UNDRAWN = ("tip", "variable", "region")
+_ZOOM_STEP = 1.5
+# A drag of no more pixels than this is a click.
+_SLIP = 5
 
 
 class Canvas:
     """One data unit is one pixel, so a scene can tell whether its labels fit.
 
-    `on_resize` is called once `size` has changed, and should `show` a scene of the new size.
+    `on_resize` is called once `size` or its camera has changed, and should `show` a scene for it.
+    A drag pans the picture. With `on_drag`, one that starts on a variable calls that instead, with
+    the variable, the pointer's place, and whether it has been let go.
     """
 
     def __init__(
-        self, name: str, on_select: Callable[[UserSelection], None], on_resize: Callable[[], None]
+        self,
+        name: str,
+        on_select: Callable[[UserSelection], None],
+        on_resize: Callable[[], None],
+        on_drag: Callable[[int, Point, bool], None] | None = None,
     ) -> None:
         self.size = Size(400, _SMALL_HEIGHT)
         self._scene = Scene()
         self._on_select, self._on_resize = on_select, on_resize
+        self._on_drag = on_drag
+        # The number of the latest gesture, and the scene on which it began.
+        self._gesture = (0, self._scene)
+        self._has_buttons = False
+        # Where the latest click was.
+        self.clicked: Point = (0.0, 0.0)
         self._x = Range1d(start=0, end=self.size.width)
         self._y = Range1d(start=self.size.height, end=0)
         self.figure = bare_figure(
@@ -81,6 +101,7 @@ class Canvas:
         for side in ("inner_width", "inner_height"):
             self.figure.js_on_change(side, report)
         self.figure.on_change("tags", lambda name, old, new: self._resized(*new))
+        report_gestures(self.figure, self._gestured)
 
     @without_property_validation
     def show(self, scene: Scene) -> None:
@@ -90,15 +111,52 @@ class Canvas:
                 shown, columns = self._sources[layer].data, _columns(row, rows)
                 shown.update({k: v for k, v in columns.items() if v != shown[k]})
         self._scene = scene
+        if scene.shown and not self._has_buttons:
+            self._has_buttons = True
+            add_buttons(self.figure, self._pressed)
+
+    def _pressed(self, button: str) -> None:
+        if (shown := self._scene.shown) is None or button == "follow":
+            self._look(None)
+        elif button == "whole":
+            self._look(Camera(shown.camera.subject))
+        else:
+            self._look(shown.zoomed(_ZOOM_STEP if button == "in" else 1 / _ZOOM_STEP))
+
+    def _gestured(
+        self, serial: int, kind: str, x0: float, y0: float, x: float, y: float, factor: float
+    ) -> None:
+        if not all(isinstance(n, int | float) and math.isfinite(n) for n in (x0, y0, x, y, factor)):
+            return
+        if serial != self._gesture[0]:
+            self._gesture = (serial, self._scene)
+        scene, size = self._gesture[1], self.size
+        variable = scene.selection_at(x0, y0).variable
+        if kind != "zoom" and self._on_drag and variable is not None:
+            self._on_drag(variable, (x, y), kind == "drop")
+        elif scene.shown and kind == "zoom":
+            self._look(scene.shown.zoomed(factor, x0 - size.width / 2, y0 - size.height / 2))
+        elif scene.shown and math.hypot(x - x0, y - y0) > _SLIP:
+            self._look(scene.shown.panned(x - x0, y - y0))
+        elif kind == "drop":
+            self._click(x0, y0)
+
+    def _look(self, camera: Camera | None) -> None:
+        self.size = self.size._replace(camera=camera)
+        self._on_resize()
 
     def _tapped(self, event: Any) -> None:
-        self._on_select(self._scene.selection_at(event.x, event.y))
+        self._click(event.x, event.y)
+
+    def _click(self, x: float, y: float) -> None:
+        self.clicked = (x, y)
+        self._on_select(self._scene.selection_at(x, y))
 
     def _resized(self, width: int, height: int) -> None:
         if not (width and height):
             return
         zoom = min(max((height / _SMALL_HEIGHT) ** 0.6, 1.0), 2.0)
-        self.size = Size(max(width, 120), max(height, 120), zoom)
+        self.size = Size(max(width, 120), max(height, 120), zoom, self.size.camera)
         self._x.end, self._y.start = self.size.width, self.size.height
         self._on_resize()
 

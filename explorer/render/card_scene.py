@@ -1,21 +1,18 @@
 """A card's text laid out as a scene, for figures. It does for them what `markup.css` does."""
 
 from collections.abc import Sequence
-from functools import cache
-
-import font_roboto
-from PIL import ImageFont
 
 from explorer.render.card import Cell, Key, Table, TableRow
 from explorer.render.formatting import shorten
 from explorer.render.palette import Palette
 from explorer.render.scene import Box, Label, Mark, Scene, pixels
+from explorer.text_width import text_width
 
 MARGIN = 10.0
 _MAX_CHARACTERS = 100
 _FONT, _ROW, _GAP, _BAR = 12.0, 19.0, 12.0, 150.0
-# Text is measured at this size, with room to spare for a viewer that has only a wider font.
-_MEASURED, _SLACK = 96, 1.05
+# Room to spare, for a viewer that has only a wider font.
+_SLACK = 1.05
 # Roboto lacks these signs, so they are drawn as shapes.
 _SHAPES = {"■": "square", "●": "circle", "▼": "inverted_triangle", "▲": "triangle"}
 # The field of the palette that a style gives a cell. The first that applies counts.
@@ -142,6 +139,7 @@ class Sheet:
             "probable": (p.tint(p.chosen, 0.25), p.tint(p.chosen, 0.25), "solid"),
             "estimate": (p.paper, p.chosen, "4 2"),
             "lost": (p.regret, p.regret, "solid"),
+            "other": (p.paper, p.muted, "2 3"),
             "exact": (p.paper, p.exact, "5 4"),
         }
         found = (look for name, look in looks.items() if name in styles)
@@ -177,11 +175,4 @@ def _spans(cell: Cell) -> bool:
 
 
 def _width(words: str, bold: bool = False) -> float:
-    return _face(bold).getlength(words) * _FONT / _MEASURED * _SLACK
-
-
-@cache
-def _face(bold: bool) -> ImageFont.FreeTypeFont:
-    path = font_roboto.font_files["RobotoBold" if bold else "Roboto"]
-    # Pillow's other layout engine raises on some control characters.
-    return ImageFont.truetype(path, _MEASURED, layout_engine=ImageFont.Layout.BASIC)
+    return text_width(words, bold) * _FONT * _SLACK

@@ -32,7 +32,9 @@ def elements(scene: Scene) -> Iterator[str]:
     yield from (_box(box, 0) for box in scene.overview)
     yield from _paths(scene.lines)
     yield from (_box(box, 4) for box in scene.boxes)
+    yield from (_box(box, math.inf) for box in scene.pills)
     yield from map(_mark, scene.marks)
+    yield from (_box(box, 4) for box in scene.badges)
     yield from map(_label, scene.labels)
 
 
@@ -67,9 +69,10 @@ def _polyline(lines: tuple[Line, ...]) -> str:
 
 
 @_cached
-def _box(box: Box, radius: int) -> str:
+def _box(box: Box, radius: float) -> str:
     paint = _paint(box.fill, box.stroke, box.stroke_width, box.dash)
-    return f'<rect {_area(box)} rx="{min(radius, box.height / 4):.3g}" {paint}/>'
+    radius = min(box.width, box.height) / 2 if radius == math.inf else min(radius, box.height / 4)
+    return f'<rect {_area(box)} rx="{radius:.3g}" {paint}/>'
 
 
 @_cached

@@ -1,23 +1,22 @@
 """What a picture of a model needs and no step changes: its edges, and a place for each variable."""
 
-import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.sparse.csgraph import shortest_path
-from scipy.spatial.distance import cdist
 
-from engine.model.model import Floats, Model
+from engine.model.conditionals import conditional_tables, is_bayesian
+from engine.model.grid import Edge, Grid
+from engine.model.model import Factor, Floats, Model
+from explorer.session.placement import Nodes, at_positions, laid_out, on_grid
+from explorer.session.routing import Router
 
-# Up to this many variables, a model that is no grid is laid out to be seen whole.
-MAX_WHOLE_VARIABLES = 40
-_PIVOTS = 30
+# Past these sizes, a model that is no grid is drawn with the edges of a few variables only.
+_MOST_ROUTED_EDGES, _MOST_ROUTED_VARIABLES = 800, 500
 
 
 class CouplingKind(StrEnum):
@@ -36,31 +35,88 @@ class Coupling(NamedTuple):
 
 @dataclass(frozen=True)
 class GraphLayout:
-    """`places[v]` lies in the unit square, and `couplings[v][u]` is the edge between v and u."""
+    """`couplings[v][u]` is there if v and u share a factor, and `router` has the variables' places.
 
-    places: Floats
+    `arrows` lead from parent to child. `co_parents` share only a child's table, and have their
+    smaller variable first. `grid` is the one on which the variables lie, if any. With
+    `all_routed`, the paths of all the model's edges are known, so drawing them takes no time.
+    """
+
+    nodes: Nodes
+    router: Router
     couplings: tuple[dict[int, Coupling], ...]
+    arrows: frozenset[Edge]
+    co_parents: frozenset[Edge]
+    grid: Grid | None
+    all_routed: bool
     strongest: float
     ties: frozenset[CouplingKind]
 
+    def grid_step(self, v: int, u: int) -> tuple[int, int] | None:
+        """The step across and down from v to u, if they are neighbours on the grid or torus."""
+        if (grid := self.grid) is None:
+            return None
+        (row, column), (far_row, far_column) = grid.cells[v], grid.cells[u]
+        across, down = far_column - column, far_row - row
+        if abs(across) + abs(down) == 1:
+            return across, down
+        wraps = (abs(across), abs(down)) in ((grid.columns - 1, 0), (0, grid.rows - 1))
+        return (-int(np.sign(across)), -int(np.sign(down))) if grid.torus and wraps else None
+
 
 def graph_layout(model: Model, like: Model | None = None) -> GraphLayout:
-    """Variables lie where they do in `like`, so that an edit moves none."""
-    edges = _couplings(model)
+    """Variables without positions lie where they do in `like`, so that an edit moves none."""
+    conditional = set(families := _families(model))
+    arrows, plain = _arrows(families), _couplings(f for f in model.factors if f not in conditional)
+    joined = {pair for factor in families for pair in combinations(sorted(factor.scope), 2)}
+    edges = dict.fromkeys(sorted(joined), Coupling(0.0, CouplingKind.UNSIGNED)) | plain
+    co_parents = frozenset(joined - plain.keys() - {(min(a), max(a)) for a in arrows})
     couplings: tuple[dict[int, Coupling], ...] = tuple({} for _ in model.domains)
     for (u, v), coupling in edges.items():
         couplings[u][v] = couplings[v][u] = coupling
-    strongest = max((coupling.strength for coupling in edges.values()), default=0.0)
-    ties = frozenset(coupling.tie for coupling in edges.values())
-    laid_out = edges if like is None or like is model or model.grid else _couplings(like)
-    return GraphLayout(_places(model, list(laid_out)), couplings, strongest or 1.0, ties)
+    nodes = Nodes.named(model.names)
+    if like is None or model.positions or len(like.domains) != len(model.domains):
+        like = model
+    router, grid = _placed(like, arrows if like is model else _arrows(_families(like)), nodes)
+    drawn = [edge for edge in edges if edge not in co_parents]
+    small = len(drawn) <= _MOST_ROUTED_EDGES and len(couplings) <= _MOST_ROUTED_VARIABLES
+    if small and not grid:
+        router.paths(drawn)
+    strongest = max((coupling.strength for coupling in plain.values()), default=0.0) or 1.0
+    ties = frozenset(coupling.tie for coupling in plain.values())
+    routed = small or grid is not None
+    return GraphLayout(
+        nodes, router, couplings, frozenset(arrows), co_parents, grid, routed, strongest, ties
+    )
 
 
-def _couplings(model: Model) -> dict[tuple[int, int], Coupling]:
+def _families(model: Model) -> list[Factor]:
+    """The factors that are drawn as arrows. Only a model that was drawn may have others too."""
+    if not (model.positions or is_bayesian(model)):
+        return []
+    return [model.factors[index] for index in conditional_tables(model.factors).values()]
+
+
+def _arrows(families: Iterable[Factor]) -> list[Edge]:
+    return [(parent, factor.scope[-1]) for factor in families for parent in factor.scope[:-1]]
+
+
+def _placed(model: Model, arrows: list[Edge], nodes: Nodes) -> tuple[Router, Grid | None]:
+    if model.positions:
+        return at_positions(np.array(model.positions), nodes), None
+    if arrows:
+        return laid_out(arrows, True, nodes), None
+    if model.grid:
+        return on_grid(model.grid, nodes), model.grid
+    pairs = {pair for factor in model.factors for pair in combinations(sorted(factor.scope), 2)}
+    return laid_out(sorted(pairs), False, nodes), None
+
+
+def _couplings(factors: Iterable[Factor]) -> dict[Edge, Coupling]:
     """Factors on one pair add up. A wider factor joins all its variables, with no sign."""
-    pairs: dict[tuple[int, int], list[Floats]] = defaultdict(list)
+    pairs: dict[Edge, list[Floats]] = defaultdict(list)
     edges = {}
-    for factor in model.factors:
+    for factor in factors:
         scope = sorted(factor.scope)
         if len(scope) == 2:
             pairs[scope[0], scope[1]].append(factor.table.transpose(np.argsort(factor.scope)))
@@ -81,50 +137,3 @@ def _coupling(table: Floats) -> Coupling:
                 int(np.sign(table[0, 0])), tie
             )
     return Coupling(float(np.ptp(table)) / 2, tie)
-
-
-def _places(model: Model, edges: list[tuple[int, int]]) -> Floats:
-    if model.grid:
-        return _unit(np.array(model.grid.cells, dtype=float)[:, ::-1])
-    if len(model.domains) < 2:
-        return np.full((len(model.domains), 2), 0.5)
-    graph = nx.empty_graph(len(model.domains))
-    graph.add_edges_from(edges)
-    if len(graph) > MAX_WHOLE_VARIABLES:
-        return _unit(_pivot_layout(graph))
-    hops = _hops(graph, np.arange(len(graph)))
-    found = nx.kamada_kawai_layout(graph, dist={v: dict(enumerate(hops[v])) for v in graph})
-    return _spaced(_unit(np.array([found[v] for v in graph])))
-
-
-def _hops(graph: nx.Graph, sources: np.ndarray) -> Floats:
-    """Distances from each source. Separate components lie one hop further than any other pair."""
-    hops = shortest_path(nx.to_scipy_sparse_array(graph), unweighted=True, indices=sources)
-    return np.minimum(hops, hops[np.isfinite(hops)].max() + 1)
-
-
-def _pivot_layout(graph: nx.Graph) -> Floats:
-    """Classical scaling of the distances to a few pivots, which takes linear time.
-
-    Ranks stand in for coordinates, or a stray component would squeeze the rest into a corner.
-    """
-    squares = _hops(graph, np.linspace(0, len(graph) - 1, _PIVOTS).astype(int)).T ** 2
-    squares -= squares.mean(0)
-    squares -= squares.mean(1, keepdims=True)
-    coordinates = np.linalg.svd(squares, full_matrices=False)[0][:, :2]
-    return coordinates.argsort(0).argsort(0).astype(float)
-
-
-def _spaced(places: Floats) -> Floats:
-    """`places`, or if some are too near to label, the nearest sites of a staggered lattice."""
-    side = 8
-    if (cdist(places, places) + np.eye(len(places))).min() > 1 / side:
-        return places
-    rows, columns = np.divmod(np.arange(side * side), side)
-    sites = _unit(np.column_stack([columns + rows % 2 / 2, rows * math.sqrt(0.75)]))
-    return sites[linear_sum_assignment(cdist(places, sites, "sqeuclidean"))[1]]
-
-
-def _unit(points: Floats) -> Floats:
-    low, high = points.min(0), points.max(0)
-    return (points - (low + high) / 2) / np.maximum(high - low, 1e-3) + 0.5

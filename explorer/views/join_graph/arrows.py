@@ -1,18 +1,14 @@
 """The join graph's messages, as arrows routed between its boxes."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from engine.structure.joingraph import Region
 from explorer.render.palette import Palette
 from explorer.render.scene import Mark, Point, Scene
 from explorer.session.frame import Frame
 from explorer.session.view_options import Flow
-from explorer.views.join_graph.window import JoinGraphWindow
-
-# Messages that skip rows run down the gutter left of their receiver, in this many lanes.
-_LANES = 3
+from explorer.views.join_graph.window import JoinGraphWindow, lanes
 
 
 class Arrows:
@@ -20,11 +16,16 @@ class Arrows:
         self, scene: Scene, frame: Frame, window: JoinGraphWindow, palette: Palette
     ) -> None:
         self.scene, self.frame, self.window, self.palette = scene, frame, window, palette
-        self._lanes: dict[int, float] = {}
-        self._lanes_used: dict[float, int] = defaultdict(int)
 
-    def draw(self, senders: Iterable[Region]) -> None:
+    def draw(self, senders: Sequence[Region]) -> None:
         """Draw each sender's message. Highlighted ones come last, so that they lie on top."""
+        window = self.window
+        self._lanes = lanes(senders, window.places, window.row)
+        # Lanes and levels close up where there are many.
+        room = window.gutter - min(14 * window.zoom, window.gutter / 2)
+        self._lane_width = min(room / max([1, *self._lanes.values()]), 4 * max(window.zoom, 1))
+        columns = sorted({x for x, _ in window.places.values()})
+        self._levels = {x: 0.2 + 0.6 * n / max(len(columns) - 1, 2) for n, x in enumerate(columns)}
         for region in sorted(senders, key=self._stands_out):
             self._message(region)
 
@@ -43,23 +44,23 @@ class Arrows:
                 palette.current if region.bucket == self.frame.current else palette.ink,
                 1.8,
             )
-        x, y = self.window.centre(region.id)
+        x, y = self.window.places[region.id]
         bottom, space = y + self.window.box_height / 2, self.window.row - self.window.box_height
         if region.parent not in self.window.places:
-            # The receiver is out of sight.
-            x += self.window.box_width * 0.38
-            self._arrow([(x, bottom), (x, bottom + min(space - 4, 12 * zoom))], colour, width)
+            # An arrow would seem to point at the box below, so the line ends in a ring.
+            x, size = x + self.window.box_width * 0.38, min(5 * zoom, 0.4 * space)
+            end = bottom + min(0.5 * space, 9 * zoom)
+            self.scene.path([(x, bottom), (x, end)], colour, width)
+            self.scene.marks.append(Mark(x, end, size, palette.paper, colour, width))
             return
-        to_x, to_y = self.window.centre(region.parent)
+        to_x, to_y = self.window.places[region.parent]
         if to_y - y < 1.5 * self.window.row and to_x == x:
             self._arrow([(x, bottom), (x, to_y - self.window.box_height / 2)], colour, width)
             return
         side = to_x - self.window.box_width / 2
-        if region.parent not in self._lanes:
-            self._lanes[region.parent] = side - (9 + 4 * (self._lanes_used[to_x] % _LANES)) * zoom
-            self._lanes_used[to_x] += 1
-        lane = self._lanes[region.parent]
-        level = bottom + space * (0.25 + 0.2 * (self.frame.run.slots[region.id] % _LANES))
+        inner = min(9 * zoom, self.window.gutter / 3)
+        lane = side - inner - self._lane_width * self._lanes[region.parent]
+        level = bottom + space * self._levels[x]
         x += math.copysign(self.window.box_width * 0.2, lane - x)
         self._arrow(
             [(x, bottom), (x, level), (lane, level), (lane, to_y), (side, to_y)], colour, width
@@ -69,13 +70,5 @@ class Arrows:
         """`points` lead from the sender to its parent, and a backward message runs against them."""
         if self.frame.view_options and self.frame.view_options.flow is Flow.BACKWARD:
             points = points[::-1]
-        (from_x, from_y), (x, y) = points[-2:]
-        size, down = 6 * self.window.zoom, y > from_y
-        if from_x == x:
-            y, angle = (y - size * 0.6, math.pi) if down else (y + size * 0.6, 0.0)
-        else:
-            x, angle = x - size * 0.6, -math.pi / 2
-        self.scene.path([*points[:-1], (x, y)], colour, width)
-        self.scene.marks.append(
-            Mark(x, y, size, colour, colour, 0.5, shape="triangle", angle=angle)
-        )
+        end = self.scene.arrowhead(points[-2], points[-1], max(6 * self.window.zoom, 3), colour)
+        self.scene.path([*points[:-1], end], colour, width * min(max(self.window.zoom, 0.6), 1))

@@ -1,7 +1,6 @@
 """The join graph: a row per bucket, a box per region, and an arrow per message."""
 
 import math
-import textwrap
 from itertools import pairwise
 
 import numpy as np
@@ -10,26 +9,20 @@ from engine.structure.joingraph import Region
 from explorer.render.card import CardText, Key
 from explorer.render.formatting import counted, number, scope_text, shorten
 from explorer.render.palette import Palette
-from explorer.render.scene import (
-    CHARACTER_WIDTH,
-    Box,
-    Label,
-    Scene,
-    Size,
-    Spot,
-    characters,
-    pixels,
-)
+from explorer.render.scene import CHARACTER_WIDTH, Box, Label, Scene, Size, Spot, pixels
 from explorer.session.frame import Frame
 from explorer.session.view_options import Detail, Flow
+from explorer.text_width import text_width
 from explorer.views.controls import button, tabs
 from explorer.views.join_graph.arrows import Arrows
-from explorer.views.join_graph.window import OVERVIEW_WIDTH, join_window
+from explorer.views.join_graph.window import FONT, LONGEST_NAME, OVERVIEW_WIDTH, join_window
 from explorer.views.view import View, changes_structure
 
 _CLEAR = "#00000000"
 # The overview has at most this many bars.
 _BARS = 60
+# Smaller type is left out, and so are the arrows between lower rows.
+_LEAST_FONT, _LEAST_ARROWED_ROW = 6, 5
 
 
 def join_graph_card(frame: Frame) -> CardText:
@@ -66,14 +59,17 @@ def join_graph_scene(frame: Frame, size: Size, palette: Palette) -> Scene:
     return _JoinGraphDrawing(frame, size, palette).scene
 
 
-def box_label(names: list[str], room: int) -> str:
-    """The names on at most two lines of `room` characters, with a count of those left out."""
-    names = [shorten(name, room).replace(" ", "\N{NO-BREAK SPACE}") for name in names]
-    for kept in range(min(len(names), room), 0, -1):
-        words = names[:kept] + [f"+{len(names) - kept}"] * (kept < len(names))
-        if len(lines := textwrap.wrap(" ".join(words), room, break_on_hyphens=False)) <= 2:
+def box_label(names: list[str], room: float, most_lines: int = 2) -> str:
+    """The names on lines of `room` times the font size, with a count of those left out."""
+    names = [shorten(name, LONGEST_NAME) for name in names]
+    for kept in range(len(names), 0, -1):
+        lines: list[str] = []
+        for word in names[:kept] + [f"+{len(names) - kept}"] * (kept < len(names)):
+            fits = lines and text_width(f"{lines[-1]} {word}") <= room
+            lines.append(f"{lines.pop()} {word}" if fits else word)
+        if len(lines) <= most_lines:
             break
-    return "\n".join(lines)
+    return "\n".join(lines) if len(lines) <= most_lines else " ".join(lines)
 
 
 class _JoinGraphDrawing:
@@ -81,37 +77,43 @@ class _JoinGraphDrawing:
         self.frame, self.size, self.palette, self.scene = frame, size, palette, Scene()
         self.window = window = join_window(frame, size)
         self.width, self.height = window.box_width, window.box_height
-        self.font = (12 if window.column > 120 * size.zoom else 11) * size.zoom
+        self.scene.shown = window.shown
+        # Low boxes keep their type as large as they can, on one line.
+        self.row_font = FONT * min(2.2 * window.zoom, max(window.zoom, 1))
+        self.font = self.row_font * (1 if size.complete or self.width > 98 * window.zoom else 0.92)
+        self.lines = 2 if self.height >= 2 * self.font else 1
         self.flow = frame.view_options.flow if frame.view_options else Flow.SCOPES
         self.messages = frame.reading.messages if frame.reading else {}
         self.drops = frame.reading.drops if frame.reading else {}
         self._rows()
         regions = [frame.graph.regions[r] for r in window.places if r in frame.graph.regions]
-        Arrows(self.scene, frame, window, palette).draw(regions)
+        if window.row >= _LEAST_ARROWED_ROW:
+            Arrows(self.scene, frame, window, palette).draw(regions)
         for region in regions:
             self._box(region)
         for region in window.absorbed:
             self._box(region, absorbed=True)
-        if len(window.rows) < len(frame.graph.order):
-            self._overview()
+        everything = range(len(frame.graph.order))
+        if window.coarse:
+            self._overview(window.coarse, 8, window.right - 16)
+        if len(window.coarse or window.rows) < len(everything):
+            self._overview(everything, window.right + 8, (OVERVIEW_WIDTH - 10) * size.zoom)
 
-    def _overview(self) -> None:
-        """A strip beside the window: all the buckets, with bars that count their mini-buckets."""
+    def _overview(self, stretch: range, left: float, room: float) -> None:
+        """A `stretch` of the order as a strip of bars, which count the buckets' mini-buckets."""
         frame, palette, window, scene = self.frame, self.palette, self.window, self.scene
-        graph, size = frame.graph, self.size
-        each = math.ceil(len(graph.order) / _BARS)
-        groups = [graph.order[start : start + each] for start in range(0, len(graph.order), each)]
+        graph, each = frame.graph, math.ceil(len(stretch) / _BARS)
+        groups = [graph.order[start : min(start + each, stretch.stop)] for start in stretch[::each]]
         pieces = [sum(map(graph.pieces, group)) / len(group) for group in groups]
-        room = (OVERVIEW_WIDTH - 16) * size.zoom
-        left, height = window.right + 8, (size.height - 12) / len(groups)
-        longest = max(*pieces, 4)
+        height, longest = (self.size.height - 12) / len(groups), max(*pieces, 4)
         for rank, (group, count) in enumerate(zip(groups, pieces, strict=True)):
-            colour = (
-                palette.faint if rank * each < frame.settled else palette.tint(palette.muted, 0.5)
-            )
+            start = stretch[rank * each]
+            colour = palette.faint if start < frame.settled else palette.tint(palette.muted, 0.5)
             if frame.current in group:
                 colour = palette.current
-            elif any(v in window.rows for v in group):
+            elif any(v in window.rows for v in group) or (
+                stretch != window.coarse and start in window.coarse
+            ):
                 colour = palette.tint(palette.ink, 0.8)
             y, width = 4 + height * (rank + 0.5), room * count / longest
             scene.overview.append(Box(left + width / 2, y, width, height * 0.75, colour, colour, 0))
@@ -121,7 +123,7 @@ class _JoinGraphDrawing:
 
     def _rows(self) -> None:
         frame, palette, window, scene = self.frame, self.palette, self.window, self.scene
-        position, zoom = frame.graph.position, self.size.zoom
+        position, zoom = frame.graph.position, window.zoom
         for v, y in window.rows.items():
             colour = palette.muted if position[v] < frame.settled else palette.ink
             band = palette.selected if v == frame.selection.variable else None
@@ -130,25 +132,31 @@ class _JoinGraphDrawing:
             if band is not None:
                 fill = palette.tint(band, 0.13)
                 scene.overview.append(
-                    Box(window.right / 2, y, window.right, self.height + 8, fill, fill, 0)
+                    Box(window.right / 2, y, window.right, self.height + 8 * zoom, fill, fill, 0)
                 )
-            name = shorten(frame.names[v], 8)
-            scene.labels.append(Label(8, y, name, colour, pixels(12 * zoom), "bold", "left"))
+            name = shorten(frame.names[v], LONGEST_NAME)
+            self._write(Label(8, y, name, colour, "", "bold", "left"), self.row_font)
             tip = f"Bucket {frame.names[v]}, number {position[v] + 1:,} of {len(position):,}"
             scene.spots.append(Spot(window.left / 2, y, window.left, self.height, tip, variable=v))
             if count := window.hidden.get(v):
-                x = window.right - window.column / 2
-                scene.labels.append(
-                    Label(x, y, f"+{count:,} more", palette.muted, pixels(self.font))
-                )
+                # Under a camera the row is full, so the count stands below the bucket's name.
+                x, text = window.right - window.column / 2, f"+{count:,} more"
+                more, font = Label(x, y, text, palette.muted, ""), self.font
+                if window.shown.camera.subject == getattr(self.size.camera, "subject", None):
+                    more = Label(8, y + font, f"+{count:,}", palette.muted, "", align="left")
+                self._write(more, font)
         for above, below in pairwise(window.rows):
             if position[below] > position[above] + 1:
                 y = window.rows[above] + window.row / 2
                 scene.labels.append(Label(14, y, "⋮", palette.muted, pixels(13 * zoom)))
 
+    def _write(self, label: Label, font: float) -> None:
+        if font >= _LEAST_FONT:
+            self.scene.labels.append(label._replace(font_size=pixels(font)))
+
     def _box(self, region: Region, absorbed: bool = False) -> None:
         frame, palette, scene = self.frame, self.palette, self.scene
-        x, y = self.window.centre(region.id)
+        x, y = self.window.places[region.id]
         fill, stroke, ink, width, dash = palette.paper, palette.muted, palette.ink, 1.0, "solid"
         if absorbed:
             ink, dash = palette.muted, "3 3"
@@ -166,16 +174,16 @@ class _JoinGraphDrawing:
             scene.boxes.append(
                 Box(x, y, self.width + 4, self.height + 4, halo, palette.selected, 4)
             )
+        width *= min(max(self.window.zoom, 0.4), 1)
         scene.boxes.append(Box(x, y, self.width, self.height, fill, stroke, width, dash))
         names = [frame.names[v] for v in region.scope]
-        text = box_label(names, max(characters(self.width - 2, self.font), 4))
+        text = box_label(names, (self.width - 5) / self.font, 1 if barred else self.lines)
         more, lift = "", 0.0
         if barred:
-            text, lift = text.split("\n")[0] + "…" * ("\n" in text), 0.24 * self.height
-            more = self._bars(region, x, y)
-        scene.labels.append(
-            Label(x, y - lift, text, ink, pixels(self.font), "italic" if absorbed else "normal")
-        )
+            more, lift = self._bars(region, x, y), 0.24 * self.height
+        # A name that is wider than its box gets smaller type, and is not cut.
+        font = min(self.font, (self.width - 3) / (text_width(text) or 1))
+        self._write(Label(x, y - lift, text, ink, "", "italic" if absorbed else "normal"), font)
         if count := self.drops.get(region.id):
             more += f"\nthe lower bound drops {count:,} of them"
             self._badge(f"⊘{count:,}", x + self.width / 2, y - self.height / 2)
@@ -194,7 +202,7 @@ class _JoinGraphDrawing:
         width = font * (CHARACTER_WIDTH * len(text) + 0.7)
         x, y = right - width / 2, top - 0.17 * font
         self.scene.boxes.append(Box(x, y, width, font, colour, colour, 0))
-        self.scene.labels.append(Label(x, y, text, self.palette.paper, pixels(font), "bold"))
+        self._write(Label(x, y, text, self.palette.paper, "", "bold"), font)
 
     def _bars(self, region: Region, x: float, y: float) -> str:
         """Draw the region's message in the lower half of its box, and give it in words."""

@@ -1,104 +1,202 @@
-"""Which variables the picture of the model shows, and where: all of them, or a readable window."""
+"""Which variables the picture of the model shows, and where.
+
+It shows all of them if their names can then be read. Otherwise it follows the current bucket. The
+user's camera overrides both.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from engine.model.grid import Grid
+import numpy as np
+
+from engine.model.grid import Edge
+from engine.model.model import Floats
+from explorer.render.camera import Camera, Shown, start_of
 from explorer.render.scene import Point, Size
 from explorer.session.frame import Frame
-from explorer.session.graph_layout import MAX_WHOLE_VARIABLES
+from explorer.session.placement import FONT, Nodes, spread_needed
+from explorer.session.routing import LEAST_GAP, Router
 
-# Nearer than this, nodes have no room for a label.
-_LEAST_PITCH = 31
-_WINDOW_PITCH = 38
-_LARGEST_RADIUS = 18
-OVERVIEW_HEIGHT = 66
+OVERVIEW_HEIGHT = 54
+# Type sizes in pixels: the least at which a model is shown whole unasked, the least that is drawn
+# at all, that of a window, and the largest.
+_WHOLE_FONT, _LEAST_FONT, _WINDOW_FONT, _LARGEST_FONT = 8.0, 6.0, 11.5, 22.0
+# In a larger model that is no grid, a variable's neighbours lie too far away for a window.
+_MOST_FOLLOWED = 45
+# More nodes than this would hold up a step, so coarse cells stand in for them.
+_MOST_NODES = 1000
 
 
 @dataclass(frozen=True)
 class ModelWindow:
-    """`pitch` is a grid's spacing. A `caption` says what is shown, if that is not everything."""
+    """`places` has the centres of the variables that are shown, and `area` two corners around them.
+
+    A point p of `router` is drawn at `origin + p * stretch`, and nodes and type at `scale` times
+    their size. `members` gives the router's number for each variable, if it has only some of them.
+    A `caption` says what is shown, if that is not everything. If it is `coarse`, no node is drawn.
+    """
 
     places: dict[int, Point]
-    radius: float
-    pitch: float = 0.0
+    router: Router
+    origin: Floats
+    stretch: Floats
+    scale: float
+    area: tuple[Point, Point]
+    shown: Shown
     caption: str = ""
+    coarse: bool = False
+    members: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def font(self) -> float:
+        return FONT * self.scale
+
+    @property
+    def has_names(self) -> bool:
+        return self.font >= _LEAST_FONT
+
+    def place(self, v: int) -> Point:
+        """The variable's centre, also if that is out of sight."""
+        if v in self.places:
+            return self.places[v]
+        return tuple((self.origin + self.router.places[v] * self.stretch).tolist())
+
+    def half(self, v: int) -> Point:
+        """Half the width and height of the variable's node."""
+        width, height = self.router.halves[self.members.get(v, v)].tolist()
+        return width * self.scale, height * self.scale
+
+    def cut_nodes(self) -> list[tuple[Point, Point]]:
+        """Two corners of what is in sight of each node at the side of the window."""
+        if self.members or self.coarse or not self.caption:
+            return []
+        centres = self.origin + self.router.places * self.stretch
+        halves = self.router.halves * self.scale
+        low, high = np.clip(centres - halves, *self.area), np.clip(centres + halves, *self.area)
+        seen = np.flatnonzero((high - low > 2).all(1)).tolist()
+        return [(tuple(low[v]), tuple(high[v])) for v in seen if v not in self.places]
+
+    def paths(self, edges: Iterable[Edge]) -> dict[Edge, list[Point]]:
+        """The points of each edge that can be drawn, from its first variable to its second."""
+        own = {edge: edge for edge in edges}
+        if members := self.members:
+            own = {(members[u], members[v]): (u, v) for u, v in own if {u, v} <= members.keys()}
+        return {
+            own[edge]: list(map(tuple, (self.origin + path * self.stretch).tolist()))
+            for edge, path in self.router.paths(own).items()
+        }
 
 
-def model_window(frame: Frame, size: Size) -> ModelWindow:
-    model = frame.run.model
-    if model.grid:
-        return _grid_window(frame, model.grid, size)
-    if len(model.domains) > MAX_WHOLE_VARIABLES:
-        return _neighbourhood(frame, size)
-    radius = min(_LARGEST_RADIUS * size.zoom, size.width / 24, size.height / 22)
-    margin = radius + 10
-    spans = (size.width - 2 * margin, size.height - 2 * margin)
-    return ModelWindow(
-        dict(enumerate(map(tuple, margin + frame.run.graph_layout.places * spans))), radius
+def model_window(frame: Frame, size: Size, crop: bool = True) -> ModelWindow:
+    """With `crop`, the empty sides of a drawn model are cut off."""
+    layout, subject = frame.run.graph_layout, frame.run.subject.unedited.title
+    router, card = layout.router, np.array([size.width, size.height])
+    low, extent = _bounds(frame) if crop else (np.zeros(2), router.extent)
+    fit = float((card / extent).min())
+    whole = np.minimum(card / extent, fit * (1.3 if layout.grid else 3)) if crop else card / extent
+    largest = _LARGEST_FONT / FONT * size.zoom
+    camera = size.camera if size.camera and size.camera.subject == subject else None
+    follows = camera is None and fit * FONT < _WHOLE_FONT
+    if follows:
+        zoom = _WINDOW_FONT / FONT * size.zoom / fit
+        camera = Camera(subject, zoom, *((_focus(frame, card / whole / zoom) - low) / extent))
+    camera = camera or Camera(subject)
+    stretch, top = whole * camera.zoom, 0.0
+    if camera.zoom > 1:
+        top = OVERVIEW_HEIGHT * size.zoom
+        # A window has no card to fill, so its stretch evens out as it zooms in.
+        stretch = np.maximum(whole, fit * camera.zoom)
+    width, height = (extent * stretch).tolist()
+    left = start_of(width, camera.x, size.width, 0, size.width)
+    upper = start_of(height, camera.y - top / 2 / height * follows, size.height, top, size.height)
+    camera = camera._replace(
+        x=(size.width / 2 - left) / width, y=(size.height / 2 - upper) / height
+    )
+    shown = Shown(camera, width, height, max(largest / fit, 2.0))
+    area = ((0.0, top), (size.width, size.height))
+    if follows and not layout.grid and len(router.places) > _MOST_FOLLOWED:
+        return _neighbourhood(frame, size, area, shown)
+    origin, scale = (left, upper) - low * stretch, min(fit * camera.zoom, largest * camera.zoom)
+    centres, halves = origin + router.places * stretch, router.halves * scale - 0.01
+    inside = np.flatnonzero(((centres - halves >= area[0]) & (centres + halves <= area[1])).all(1))
+    coarse = len(inside) > _MOST_NODES and not size.complete
+    points = map(tuple, centres[inside].tolist())
+    places = {} if coarse else dict(zip(inside.tolist(), points, strict=True))
+    caption = _caption(frame, inside.tolist()) if top else ""
+    return ModelWindow(places, router, origin, stretch, scale, area, shown, caption, coarse)
+
+
+def _bounds(frame: Frame) -> tuple[Floats, Floats]:
+    """The corner and the size of the part of the layout that is in use."""
+    router = frame.run.graph_layout.router
+    if not frame.run.model.positions:
+        return np.zeros(2), router.extent
+    # The margin leaves room for the arcs of edges.
+    reach = router.halves + 2.5 * LEAST_GAP
+    low = np.maximum((router.places - reach).min(0), 0)
+    return low, np.minimum((router.places + reach).max(0), router.extent) - low
+
+
+def _wanted(frame: Frame) -> tuple[int, ...]:
+    """The variables that a window should show, the most important first."""
+    selected, own = frame.selected_variables, frame.variables or (0,)
+    return own if set(selected) <= set(own) else selected
+
+
+def _focus(frame: Frame, room: Floats) -> Floats:
+    """The middle of the wanted variables, or as near to it as keeps the first well in sight."""
+    router, wanted = frame.run.graph_layout.router, list(_wanted(frame))
+    places = router.places[wanted]
+    reach = np.maximum(0.38 * room - router.halves[wanted[0]], 0)
+    return np.clip((places.min(0) + places.max(0)) / 2, places[0] - reach, places[0] + reach)
+
+
+def _caption(frame: Frame, shown: list[int]) -> str:
+    if not (shown and (grid := frame.run.graph_layout.grid)):
+        return f"{len(shown):,} of {len(frame.names):,} variables"
+    rows, columns = zip(*(grid.cells[v] for v in shown), strict=True)
+    return (
+        f"rows {min(rows) + 1}–{max(rows) + 1} of {grid.rows}\n"
+        f"columns {min(columns) + 1}–{max(columns) + 1} of {grid.columns}"
     )
 
 
-def _focus(frame: Frame) -> tuple[int, ...]:
-    """The variables that the window should show, the most important first."""
-    return frame.variables or (0,)
-
-
-def _grid_window(frame: Frame, grid: Grid, size: Size) -> ModelWindow:
-    # A torus needs room for the stubs of the edges that wrap around.
-    spare = 0.5 if grid.torus else 0.1
-    rows, columns, top, caption = range(grid.rows), range(grid.columns), 0.0, ""
-    pitch = min(size.width / (grid.columns + spare), size.height / (grid.rows + spare))
-    if pitch < _LEAST_PITCH:
-        top, pitch = OVERVIEW_HEIGHT * size.zoom, _WINDOW_PITCH * size.zoom
-        selected = frame.selected_variables
-        focus = _focus(frame) if set(selected) <= set(frame.variables) else selected
-        held_rows, held_columns = zip(*(grid.cells[v] for v in focus), strict=True)
-        rows = _span(held_rows, int((size.height - top) / pitch - 0.3), grid.rows)
-        columns = _span(held_columns, int(size.width / pitch - 0.3), grid.columns)
-        caption = (
-            f"rows {rows[0] + 1}–{rows[-1] + 1} of {grid.rows}\n"
-            f"columns {columns[0] + 1}–{columns[-1] + 1} of {grid.columns}"
-        )
-    pitch = min(pitch, 6 * _LARGEST_RADIUS * size.zoom)
-    x = (size.width - pitch * (len(columns) - 1)) / 2
-    y = (size.height + top - pitch * (len(rows) - 1)) / 2
-    places = {
-        v: (x + pitch * (column - columns[0]), y + pitch * (row - rows[0]))
-        for v, (row, column) in enumerate(grid.cells)
-        if row in rows and column in columns
-    }
-    return ModelWindow(places, min(0.36 * pitch, _LARGEST_RADIUS * size.zoom), pitch, caption)
-
-
-def _span(held: tuple[int, ...], room: int, length: int) -> range:
-    """`room` places out of `length`, around all of `held`, or at least around the first."""
-    room = min(max(room, 1), length)
-    start = (min(held) + max(held) + 1 - room) // 2
-    start = min(max(start, held[0] + 1 - room), held[0])
-    start = min(max(start, 0), length - room)
-    return range(start, start + room)
-
-
-def _neighbourhood(frame: Frame, size: Size) -> ModelWindow:
+def _neighbourhood(
+    frame: Frame, size: Size, area: tuple[Point, Point], shown: Shown
+) -> ModelWindow:
     """The bucket's variable in the middle; around it the bucket's others and its neighbours."""
-    couplings = frame.run.graph_layout.couplings
-    selected = frame.selected_variables
-    centre, *others = _focus(frame)
-    if not set(selected) <= {centre, *others, *couplings[centre]}:
+    layout, selected = frame.run.graph_layout, frame.selected_variables
+    centre, *others = frame.variables or (0,)
+    if not set(selected) <= {centre, *others, *layout.couplings[centre]}:
         centre, *others = selected
-    top, radius = OVERVIEW_HEIGHT * size.zoom, 15 * size.zoom
-    x, y = size.width / 2, (size.height + top) / 2
-    reach = (size.width / 2 - radius - 10, (size.height - top) / 2 - radius - 8)
-    room = max(int(2 * math.pi * min(reach) / (2 * radius + 8)), 1)
-    around = list(dict.fromkeys([*others, *couplings[centre]]))
-    ring = sorted(around[:room])
-    places = {centre: (x, y)}
-    for rank, v in enumerate(ring):
-        # With an odd count of places, no edge across the ring runs through the centre.
-        angle = 2 * math.pi * rank / (max(len(ring), 3) | 1)
-        places[v] = (x + reach[0] * math.sin(angle), y - reach[1] * math.cos(angle))
-    caption = f"around {frame.names[centre]}:\n{len(places)} of {len(couplings):,} variables"
-    if len(around) > room:
-        caption += f"\n{len(around) - room:,} more do not fit"
-    return ModelWindow(places, radius, caption=caption)
+    around = tuple(dict.fromkeys([*others, *layout.couplings[centre]]))
+    scale, origin = _WINDOW_FONT / FONT * size.zoom, np.array(area[0])
+    members, router = _ring(layout.nodes, centre, around, *((area[1] - origin) / scale).tolist())
+    points = map(tuple, (origin + router.places * scale).tolist())
+    caption = f"around {frame.names[centre]}:\n{len(members)} of {len(frame.names):,} variables"
+    if left_out := len(around) + 1 - len(members):
+        caption += f"\n{left_out:,} more do not fit"
+    places, stretch = dict(zip(members, points, strict=True)), np.full(2, scale)
+    numbers = {v: rank for rank, v in enumerate(members)}
+    return ModelWindow(places, router, origin, stretch, scale, area, shown, caption, False, numbers)
+
+
+@lru_cache(maxsize=16)
+def _ring(
+    nodes: Nodes, centre: int, around: tuple[int, ...], width: float, height: float
+) -> tuple[list[int], Router]:
+    """As many as fit on an ellipse around the centre. All steps of a bucket share its paths."""
+    extent = np.array([width, height])
+    for count in range(min(len(around), 16), -1, -1):
+        members = [centre, *sorted(around[:count])]
+        halves = nodes.halves[members]
+        # With an odd count of places, few edges across the ring run through the centre.
+        angles = 2 * math.pi * np.arange(count) / (max(count, 3) | 1)
+        reach = np.maximum(extent / 2 - halves[1:] - LEAST_GAP, 0)
+        ring = np.column_stack([np.sin(angles), -np.cos(angles)]) * reach
+        places = extent / 2 + np.vstack([(0, 0), ring])
+        if spread_needed(places, halves) <= 1:
+            break
+    return members, Router(places, halves, extent)
