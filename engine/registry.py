@@ -44,6 +44,7 @@ class PluginRegistry(Registry[Maker]):
 
     The entries are subclasses of `base`, or functions if that is None. Their first `skipped`
     arguments are no parameters. Users' own cannot take the `reserved` names either.
+    `unlisted` loads the entries that are in no menu.
     """
 
     def __init__(
@@ -57,12 +58,18 @@ class PluginRegistry(Registry[Maker]):
         super().__init__(noun, entries)
         self._base, self._skipped = base, skipped
         self._built_in = frozenset({*entries, *reserved})
+        self.unlisted: dict[str, Callable[[], Maker]] = {}
 
     def __missing__(self, text: str) -> Maker:
-        return self[name] if (name := name_in(text)) != text else super().__missing__(name)
+        if (name := name_in(text)) != text:
+            return self[name]
+        return self.unlisted[name]() if name in self.unlisted else super().__missing__(name)
 
     def get(self, text: str, default: Any = None) -> Any:
-        return super().get(name_in(text), default)
+        try:
+            return self[text]
+        except InputError:
+            return default
 
     def is_built_in(self, text: str) -> bool:
         return name_in(text) in self._built_in
@@ -144,8 +151,23 @@ def name_of(entry: Callable[..., Any]) -> str:
 
 def describe(error: BaseException) -> str:
     """An exception in one line, with the innermost place in the user's own code."""
-    frames = traceback.walk_tb(error.__traceback__)
-    modules = (PLUGIN_MODULE, "__main__")
-    own = [(f, line) for f, line in frames if f.f_globals.get("__name__") in modules]
-    place = f" ({Path(own[-1][0].f_code.co_filename).name}, line {own[-1][1]})" if own else ""
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        # Code that was pickled has lost the name of its file, but not its module's.
+        module, file = frame.f_globals.get("__name__"), Path(frame.f_globals.get("__file__") or "")
+        if module == "__main__" and not file.name:
+            place = f" (line {line} of its cell)"
+        elif module == PLUGIN_MODULE or is_users_file(str(file)):
+            place = f" ({file.name}, line {line})"
     return f"{type(error).__name__}: {error}{place}"
+
+
+def is_users_file(file: str) -> bool:
+    """Whether this is Python source, and no part of Bucketscope or of an installed package."""
+    path, root = Path(file), Path(__file__).parents[1]
+    installed = (root / "engine", root / "explorer", Path(traceback.__file__).parent)
+    return (
+        path.suffix == ".py"
+        and not {"site-packages", "dist-packages"} & set(path.parts)
+        and not any(map(path.is_relative_to, installed))
+    )

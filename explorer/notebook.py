@@ -1,20 +1,30 @@
-"""A run inline in a Jupyter notebook: `show(model)`, `show(trace)` or `show(result)`."""
+"""The explorer in a Jupyter notebook: live with `explore`, or as a sealed replay with `show`."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+from engine.arguments import whole_number
 from engine.errors import InputError
+from engine.formats.disk import PathLike
+from engine.formats.sources import as_model
 from engine.model.model import Model
+from engine.run.settings import Settings
 from engine.run.trace import Trace
 from engine.runfile.contents import Runs
 from engine.runfile.results import runs_of
 from engine.solving.result import Result
-from engine.solving.solve import solve
+from engine.solving.solve import checked_settings, solve
+from engine.strategies.shipping import pack_plugins
+from engine.strategies.strategy import Strategy
+from explorer.cli.notebook_client import Call, NotebookServer
 from explorer.export.page import replay_html
 from explorer.export.subjects import drawable
-from explorer.render.html import tag
+from explorer.render.html import join, tag
+from explorer.session.sources import Subject
 
-_HEIGHT = 620
+_HEIGHT, _LIVE_HEIGHT = 620, 720
+_SERVER = NotebookServer()
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,69 @@ class NotebookPlayer:
             title=self.runs.title,
             style=f"width: 100%; height: {self.height}px; border: 0",
         )
+
+
+@dataclass(frozen=True)
+class LiveExplorer:
+    """A notebook shows it when it is a cell's last value. `url` opens it in a tab of its own."""
+
+    url: str
+    height: int = field(default=_LIVE_HEIGHT, repr=False)
+
+    def _repr_html_(self) -> str:
+        style = f"width: 100%; height: {self.height}px; border: 0"
+        frame = tag("iframe", src=self.url, title="Bucketscope", style=style)
+        link = tag("a", "Open it in a tab.", href=self.url, target="_blank", rel="noopener")
+        return join([frame, tag("small", "It is live while this kernel runs. ", link)])
+
+
+def explore(
+    model: Model | PathLike,
+    strategy: str | Strategy | type[Strategy] = Settings.strategy,
+    *,
+    title: str | None = None,
+    height: int = _LIVE_HEIGHT,
+    port: int | None = None,
+    **settings: Any,
+) -> LiveExplorer:
+    """Open the whole explorer in a notebook, with the debugger, on your own model and classes.
+
+    After another call with the same model, the new run opens beside the earlier ones, at the first
+    choice that changed. The first call starts a server on 127.0.0.1, which ends with the kernel.
+
+    Parameters
+    ----------
+    model
+        A model, or the path of its file.
+    strategy
+        A name, or a strategy of your own, such as `Mine(alpha=2)`.
+    title
+        The model's title.
+    height
+        The height of the frame, in pixels.
+    port
+        The server's port, for a tunnel to a kernel on another machine. By default it is a free one.
+    **settings
+        The other fields of `Settings`, as for `solve`.
+
+    Returns
+    -------
+    LiveExplorer
+        A notebook displays it. Its `url` works in any tab.
+
+    Examples
+    --------
+    >>> from engine import GridSpec, generate_grid
+    >>> from explorer.notebook import explore
+    >>> explore(generate_grid(GridSpec(rows=4, columns=4)), "scope", ibound=2)  # doctest: +SKIP
+    """
+    named = Path(model).name if isinstance(model, str | Path) else "Model"
+    subject = Subject(title or named, as_model(model))
+    chosen = checked_settings({**settings, "strategy": strategy}).numbered(subject.model)
+    call = Call(subject, chosen, pack_plugins(chosen.plugins.items()))
+    height = whole_number("The height", height, 100)
+    port = None if port is None else whole_number("The port", port, 1, 2**16 - 1)
+    return LiveExplorer(_SERVER.open(call, port), height)
 
 
 def show(

@@ -70,7 +70,7 @@ class Runs:
             raise InputError("There must be a run, and each run needs at least its first step.")
         if len(self.traces) > MAX_RUNS:
             raise LimitError(f"A run file holds at most {MAX_RUNS} runs.")
-        if not all(_same(self.model, trace.model) for trace in self.traces.values()):
+        if not all(same_model(self.model, trace.model) for trace in self.traces.values()):
             raise InputError("The runs of one file must be of the same model.")
         questions = {(s.task, frozenset(s.query)) if s.maximises else () for s in self._settings}
         if len(questions) > 1:
@@ -102,7 +102,7 @@ class Runs:
         return replace(self, traces={name: self.traces[name]})
 
 
-def _same(a: Model, b: Model) -> bool:
+def same_model(a: Model, b: Model) -> bool:
     """Compare two models by value, since one that came back from a worker is a copy."""
 
     def outline(model: Model) -> tuple[object, ...]:

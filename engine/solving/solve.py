@@ -98,7 +98,7 @@ def solve(
     >>> result.lower <= exact(model).ln_z <= result.upper
     True
     """
-    model, settings = as_model(model), _settings({**given, "strategy": strategy})
+    model, settings = as_model(model), checked_settings({**given, "strategy": strategy})
     settings = settings.numbered(model)
     settings.check_least(bookkeeping(settings.working_model(model)))
     load_order_kernel()
@@ -166,12 +166,12 @@ def record(
     >>> trace[0].kind is Kind.START, round(trace[-1].upper - trace[-1].lower, 6)
     (True, 0.0)
     """
-    model, settings = as_model(model), _settings({**given, "strategy": strategy})
+    model, settings = as_model(model), checked_settings({**given, "strategy": strategy})
     load_kernels(settings, model.has_zeros)
     return Trace(model, settings, run_steps(model, settings))
 
 
-def _settings(given: dict[str, Any]) -> Settings:
+def checked_settings(given: dict[str, Any]) -> Settings:
     if unknown := given.keys() - SETTINGS.keys():
         known = ", ".join(SETTINGS)
         raise InputError(f"There is no setting {min(unknown)!r}. Choose from: {known}.")

@@ -2,15 +2,18 @@
 
 import inspect
 import os
-import runpy
+import sys
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, TypeVar
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
 
 from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.errors import InputError
 from engine.parameters import Parameterized, join, split, unbound
-from engine.registry import PLUGIN_MODULE, PluginRegistry, describe, name_of
+from engine.registry import PLUGIN_MODULE, PluginRegistry, describe
 from engine.strategies.registry import STRATEGIES
 from engine.structure.orders import ORDERS
 
@@ -21,6 +24,61 @@ PLUGINS: dict[str, PluginRegistry[Any]] = {
     "order": ORDERS,
 }
 _Plugin = TypeVar("_Plugin", bound=Callable[..., Any])
+# It stands between a name and the time of an earlier version, as in `mine@10:42:07`.
+VERSION_MARK = "@"
+
+
+class Key(NamedTuple):
+    """A plug-in's `name` in the registry of that `setting`."""
+
+    setting: str
+    name: str
+
+    @property
+    def latest(self) -> str:
+        """The name without its version."""
+        return self.name.partition(VERSION_MARK)[0]
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    """A Python file as it was when it was read."""
+
+    path: str
+    source: bytes = field(repr=False)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "PluginFile":
+        try:
+            return cls(os.fspath(path), Path(path).read_bytes())
+        except OSError as error:
+            raise InputError(f"The plug-in {path} failed to load: {error.strerror}.") from None
+
+    def define(self) -> dict[Key, Any]:
+        """Run it, and give what it defines. The registries are left as they were."""
+        before, name = _registered(), Path(self.path).name
+        # A dataclass looks up its module while it is being defined.
+        sys.modules[PLUGIN_MODULE] = module = ModuleType(PLUGIN_MODULE)
+        module.__file__ = self.path
+        try:
+            exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
+            for value in filter(_is_plugin_class, vars(module).values()):
+                register(value)
+            found = {k: entry for k, entry in _registered().items() if entry is not before.get(k)}
+        except (Exception, SystemExit) as error:
+            raise InputError(f"The plug-in {name} failed to load: {describe(error)}") from error
+        finally:
+            sys.modules.pop(PLUGIN_MODULE, None)
+            for key in _registered().keys() - before.keys():
+                del PLUGINS[key.setting][key.name]
+            for key, entry in before.items():
+                PLUGINS[key.setting][key.name] = entry
+        if not found:
+            raise InputError(
+                f"The plug-in {name} defines no subclass of Strategy that has `moves`, "
+                "no tightener and no registered order."
+            )
+        return found
 
 
 def register(plugin: _Plugin) -> _Plugin:
@@ -122,23 +180,18 @@ def load_plugin(path: str | os.PathLike[str]) -> list[str]:
     return [name for setting, name in plugins_in(path) if setting == "strategy"]
 
 
-def plugins_in(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
-    """As `load_plugin`, but it gives the setting and the name of all that the file defines."""
-    try:
-        names = runpy.run_path(os.fspath(path), run_name=PLUGIN_MODULE)
-    except Exception as error:
-        raise InputError(f"The plug-in {path} failed to load: {describe(error)}") from error
-    found = [register(value) for value in names.values() if _is_plugin(value)]
-    if not found:
-        raise InputError(
-            f"The plug-in {path} defines no subclass of Strategy that has `moves`, "
-            "no tightener and no registered order."
-        )
-    return [(registry_of(plugin).noun, name_of(plugin)) for plugin in found]
+def plugins_in(path: str | os.PathLike[str]) -> list[Key]:
+    """As `load_plugin`, but it gives all that the file defines."""
+    defined = PluginFile.read(path).define()
+    for key, entry in defined.items():
+        PLUGINS[key.setting][key.name] = entry
+    return list(defined)
 
 
-def _is_plugin(value: Any) -> bool:
-    if getattr(value, "__module__", None) != PLUGIN_MODULE or inspect.isabstract(value):
-        return False
-    is_order = any(value is order for order in ORDERS.values())
-    return is_order or STRATEGIES.takes(value) or TIGHTENERS.takes(value)
+def _registered() -> dict[Key, Any]:
+    return {Key(s, name): entry for s, known in PLUGINS.items() for name, entry in known.items()}
+
+
+def _is_plugin_class(value: Any) -> bool:
+    ours = STRATEGIES.takes(value) or TIGHTENERS.takes(value)
+    return ours and value.__module__ == PLUGIN_MODULE and not inspect.isabstract(value)

@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.formats.disk import PathLike
 from engine.formats.files import with_evidence_names
 from engine.registry import name_in
-from engine.strategies.plugins import plugins_in
+from engine.strategies.plugins import Key, plugins_in
 from engine.studies.rows import Comparison, Outcome
 from engine.studies.task import Task
 from engine.studies.version import ENGINE_VERSION
@@ -30,7 +30,7 @@ class Cache:
     def __init__(self, folder: PathLike) -> None:
         self._path = Path(folder, f"{ENGINE_VERSION}.sqlite")
         self._keys: dict[Task, str | None] = {}
-        self._defined: dict[Path, list[tuple[str, str]]] = {}
+        self._defined: dict[Path, list[Key]] = {}
         with self._guarded():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(

@@ -4,12 +4,15 @@ import argparse
 import gc
 import signal
 import webbrowser
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import panel as pn
+from bokeh.server.server import Server
+from tornado.ioloop import PeriodicCallback
 from tornado.netutil import bind_sockets
 
 from engine.errors import InputError
@@ -20,12 +23,12 @@ from engine.sizes import parse_size
 from explorer.cli.idle_cleanup import clean_up_when_idle
 from explorer.cli.origins import Origins
 from explorer.cli.output import print_lines
+from explorer.cli.plugin_files import CHECK_MILLISECONDS, PluginFiles
 from explorer.pages.app import create_app, prepare
 from explorer.session.examples import EXAMPLES, Example
 from explorer.session.request import LECTURE, Request
 from explorer.session.sources import Subject, from_loaded, given
 from explorer.workers.limits import LIMITS
-from explorer.workers.pool import use_plugin
 
 DEFAULT_PORT = 5006
 _YOUNG_OBJECTS = 20_000
@@ -35,19 +38,34 @@ def serve(arguments: argparse.Namespace) -> None:
     """Serve until Ctrl-C, with the options that `launch` declares."""
     if arguments.memory is not None:
         LIMITS.set(parse_size(arguments.memory))
-    for path in arguments.plugin:
-        use_plugin(path)
+    plugins = PluginFiles(arguments.plugin)
     if (lessons := arguments.lessons) is not None and not lessons.is_dir():
         raise InputError(f"There is no folder {lessons} to take lessons from.")
     examples = EXAMPLES
     if arguments.model is not None:
         examples = (_example(arguments.model, arguments.evidence, arguments.dialect), *EXAMPLES)
+    app = partial(create_app, examples, lessons)
     address = arguments.address.strip("[]")
-    port = _default_port(address) if arguments.port is None else _free_port(address, arguments.port)
-    allowed = Origins(address, port, arguments.origin)
+    server, allowed = app_server(app, address, arguments.port, arguments.origin)
+    prepare(examples)
+    print_lines(f"Bucketscope is at {allowed.url} until you press Ctrl-C.")
+    if not arguments.no_browser:
+        server.io_loop.add_callback(webbrowser.open_new_tab, allowed.local_url)
+    if arguments.plugin:
+        check = partial(plugins.check, server.io_loop.add_callback)
+        server.io_loop.add_callback(PeriodicCallback(check, CHECK_MILLISECONDS).start)
+    run_server(server)
+
+
+def app_server(
+    app: Callable[[], pn.Column], address: str, port: int | None, origins: Sequence[str] = ()
+) -> tuple[Server, Origins]:
+    """A server that listens, and the pages that may connect to it. Port 0 is any free one."""
+    port = _default_port(address) if port is None else _free_port(address, port)
+    allowed = Origins(address, port, origins)
     allowed.enforce()
     server = pn.serve(
-        lambda: create_app(examples, lessons),
+        lambda: app(),
         address=address,
         port=port,
         title="Bucketscope",
@@ -58,15 +76,16 @@ def serve(arguments: argparse.Namespace) -> None:
         # When a class arrives at once, a page may wait this long for its browser's next request.
         unused_session_lifetime_milliseconds=60_000,
     )
-    prepare(examples)
+    assert isinstance(server, Server)
+    # Asked to end, it ends as on Ctrl-C, which stops the workers and runs the exit handlers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return server, allowed
+
+
+def run_server(server: Server) -> None:
     # A full garbage collection stops every page. Imported objects stay, so it may skip them.
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS)
-    # Asked to end, it ends as on Ctrl-C, which stops the workers and runs the exit handlers.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    print_lines(f"Bucketscope is at {allowed.url} until you press Ctrl-C.")
-    if not arguments.no_browser:
-        server.io_loop.add_callback(webbrowser.open_new_tab, allowed.local_url)
     clean_up_when_idle(server)
     server.start()
     server.io_loop.start()

@@ -120,11 +120,15 @@ def digest(*parts: bytes) -> str:
     return hashed.hexdigest()
 
 
+def example_query(title: str) -> Query:
+    return {"example": _slug(title)}
+
+
 def _model_query(subject: Subject) -> Query | None:
     if subject.origin is None:
         return None
     if isinstance(spec := subject.origin, str):
-        query = {"example": _slug(spec)}
+        query = example_query(spec)
     else:
         query = {"grid": f"{spec.rows}x{spec.columns}"}
         for name, text in _differences(

@@ -14,6 +14,7 @@ from engine.insight.branches import FinalBounds, looseness
 from engine.insight.buckets import BucketTables
 from engine.insight.reviews import LEAST_REGRET, Review, tried
 from engine.model.model import Floats, Scope
+from engine.run.settings import Settings
 from engine.run.steps import Candidate, Kind, Phase, Step
 from engine.run.trace import Trace
 from engine.search.beam import BeamBounds
@@ -161,6 +162,12 @@ class Run:
         if (rank := bisect_left(choices, index)) < len(choices):
             return choices[rank]
         return bisect_left(self.trace.steps, True, key=lambda step: step.phase is Phase.FINAL) - 1
+
+    def rename(self, settings: Settings, name: str) -> None:
+        """Take `settings` that differ only in what they call the plug-ins."""
+        self.settings, self.name = settings, name
+        self.trace = Trace(self.model, settings, self.trace.steps)
+        self.recording = Recording(self.trace)
 
     def set_exact(self, value: ExactValue) -> None:
         self.exact, self.no_exact = value

@@ -1,6 +1,6 @@
 """One visitor's runs of a model: asking for them, and taking in their steps as they arrive."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
 from engine.formats.files import File
@@ -150,6 +150,12 @@ class SessionRuns(Observable):
             self._request(refinement_of(run, width))
         else:
             self._cursor.show(twin, twin.indices[Kind.SEARCH][0])
+
+    def add(self, earlier: Sequence[Run]) -> None:
+        """Set finished runs of the same model beside the present ones."""
+        for run in earlier:
+            run.exact, run.no_exact = self.all[0].exact, self.all[0].no_exact
+        self._set(all=(*self.all, *earlier))
 
     def show(self, rank: int) -> None:
         """Turn to another of `all`, at the same step if it has one."""

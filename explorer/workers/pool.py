@@ -9,27 +9,24 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import psutil
 
-from engine.errors import InputError
 from engine.machine import available_memory
 from engine.sizes import format_size
-from engine.strategies.plugins import load_plugin
+from engine.strategies.shipping import PluginCode
 from engine.worker import Ended, Work, Worker
 from explorer.workers.limits import LIMITS, MemoryLimits
+from explorer.workers.plugins import OFFERED
 
-__all__ = ["Deliver", "Ended", "Job", "Pool", "Work", "use_plugin"]
+__all__ = ["Deliver", "Ended", "Job", "Pool", "Work"]
 
 Deliver = Callable[[list[Any]], None]
 
-# The plug-ins that a worker loads when it starts.
-_PLUGINS: list[Path] = []
 # A job that has run this long gives up its worker, if another needs it.
 TURN_SECONDS = 60.0
 # A run, its exact value, and the run that will replace it.
@@ -46,23 +43,17 @@ _IDLE_SECONDS = 20.0
 _MACHINE_RESERVE = 300 * 10**6
 
 
-def use_plugin(path: Path) -> None:
-    """Offer a file's strategies here, and in every worker that starts from now on."""
-    load_plugin(path)
-    _PLUGINS.append(path.resolve())
-
-
-def _prepare(preload: str, plugins: list[Path], limits: MemoryLimits) -> None:
-    """Give a new worker the server's limits and plug-ins, and a priority below the server's."""
+def _prepare(preload: str, limits: MemoryLimits) -> None:
+    """Give a new worker the server's limits, and a priority below the server's."""
     LIMITS.tables = limits.tables
     importlib.import_module(preload)
-    for path in plugins:
-        try:
-            load_plugin(path)
-        except InputError as error:  # The file has changed since the server loaded it.
-            logging.getLogger(__name__).error("%s", error)
     with suppress(psutil.Error):
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
+
+
+def _with_plugins(code: PluginCode, work: Work) -> Iterable[Any]:
+    code.install()
+    return work()
 
 
 class Job:
@@ -72,7 +63,8 @@ class Job:
     as one visitor's. A `low_priority` job runs only when no other is waiting. Jobs with the same
     `key` give the same items, which `result_cache` shares. `size` counts the bytes sent so far, and
     `holds` those of the visitor's earlier results, which count towards the same limit. Setting
-    `stop_requested` asks the work to finish early with what it has.
+    `stop_requested` asks the work to finish early with what it has. The work has the plug-ins as
+    they were when the job was made.
     """
 
     def __init__(
@@ -85,7 +77,7 @@ class Job:
         key: Hashable = None,
         holds: int = 0,
     ) -> None:
-        self.work, self.deliver = work, deliver
+        self.work, self.deliver, self.plugins = work, deliver, OFFERED.code
         self.owner = object() if owner is None else owner
         self.low_priority, self.key, self.holds = low_priority, key, holds
         self.size = 0
@@ -107,7 +99,7 @@ class Pool:
     """
 
     def __init__(self, size: int, preload: str) -> None:
-        prepare = partial(_prepare, preload, _PLUGINS, LIMITS)
+        prepare = partial(_prepare, preload, LIMITS)
         self._workers = [Worker(prepare) for _ in range(size)]
         # Last in, first out: the warmest worker gets the next job.
         self._idle = list(self._workers)
@@ -188,7 +180,8 @@ class Pool:
 
     def _relay(self, job: Job, worker: Worker) -> None:
         try:
-            worker.begin(job.work, LIMITS.results - job.holds, _too_many_results())
+            work = partial(_with_plugins, job.plugins, job.work)
+            worker.begin(work, LIMITS.results - job.holds, _too_many_results())
             self._stream(job, worker)
         except (EOFError, OSError):
             worker.kill()

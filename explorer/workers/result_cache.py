@@ -46,6 +46,12 @@ def key_of(request: object) -> Hashable:
     return ("run", _requests.index(request)) if request in _requests else None
 
 
+def forget_results() -> None:
+    """For when a plug-in has changed. Jobs under way go on for those who wait for them."""
+    with _lock:
+        _cache.clear()
+
+
 def run_once(pool: Pool, job: Job) -> None:
     """As `pool.run`, but a job with a key gets the items of any earlier job with that key."""
     if job.key is None:

@@ -24,6 +24,7 @@ from explorer.session.run import Run
 from explorer.session.session import Session
 from explorer.session.sources import Source, given
 from explorer.widgets.markup import Markup, button, notice_html
+from explorer.workers.plugins import OFFERED, PluginEdit
 
 
 class Compare:
@@ -53,6 +54,7 @@ class Compare:
         self._session.watch(self.show)
         self._persistence = ComparePersistence(shell.browser, self._session, examples)
         self._restore()
+        OFFERED.watch(self._edited, shell.document.add_next_tick_callback)
 
     @property
     def comparison(self) -> ComparisonSetup | None:
@@ -103,6 +105,13 @@ class Compare:
     @property
     def _follows(self) -> str:
         return "" if self._own_model else FOLLOWS_MODEL if self._own_variants else FOLLOWS_ALL
+
+    def _edited(self, edit: PluginEdit) -> None:
+        """Compare anew if a plug-in of the comparison has changed. A new source keeps no run."""
+        if (asked := self._asked) and any(edit.touches(each.settings) for each in asked.variants):
+            self._pending = replace(asked, source=partial(asked.source))
+            if self._shell.opened == "Compare":
+                self._start(self._pending)
 
     def _restore(self) -> None:
         run = self._explored.cursor.run

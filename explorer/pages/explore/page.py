@@ -13,6 +13,7 @@ from explorer.pages.explore.files import Files
 from explorer.pages.explore.form import RunForm
 from explorer.pages.explore.live import LiveAuto
 from explorer.pages.explore.persistence import ExplorePersistence
+from explorer.pages.explore.reruns import Reruns
 from explorer.pages.shell import Shell
 from explorer.session.examples import Example
 from explorer.session.session import Session
@@ -27,6 +28,7 @@ class Explore:
     def __init__(self, shell: Shell, examples: Sequence[Example]) -> None:
         self._shell = shell
         self.session = session = Session(shell.document.add_next_tick_callback)
+        self._reruns = Reruns(session, shell.document.add_next_tick_callback, examples)
         self.debugger = debugger = Debugger(session)
         self._dashboard = Dashboard("", shell, debugger.select, session.cursor.seek, debugger.act)
         self._dashboard.arrange()

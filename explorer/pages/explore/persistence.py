@@ -49,6 +49,7 @@ class ExplorePersistence:
         self._examples, self._form = examples, form
         self._page: str | None = None
         self._links: dict[Run, Query] = {}
+        self._names: dict[Run, str] = {}
         # Each run that the slot holds, and whether with all its steps.
         self._stored: list[tuple[Run, bool]] = []
         self._packing = JobSlot(session.jobs, self._packed)
@@ -104,6 +105,9 @@ class ExplorePersistence:
     def _follow(self) -> None:
         session = self._session
         if session.cursor.run is not None and not session.runs.opening:
+            if any(run.name != name for run, name in self._names.items()):
+                self._links, self._stored = {}, []  # A plug-in of theirs has been replaced.
+            self._names = {run: run.name for run in session.runs.all}
             self._links = {run: self._links.get(run) or self._link(run) for run in session.runs.all}
             self._browser.write("run", self._query(session.cursor.run))
             self._browser.write("step", {"step": str(session.runs.step_meant)})

@@ -7,7 +7,6 @@ from typing import Any
 from panel.viewable import Viewable
 
 from engine import STRATEGIES, Settings
-from engine.registry import name_in
 from engine.run.settings import SETTINGS
 from engine.sizes import format_size, parse_size
 from engine.solving.solve import AUTO
@@ -78,7 +77,8 @@ class SettingsForm:
         for name in PLUGINS:
             # A recorded run may name a plug-in that is not loaded.
             text = getattr(settings, name)
-            if isinstance(text, str) and name_in(text) not in self._controls[name].options:
+            known = text in self._controls[name].options or PLUGINS[name].get(text)
+            if isinstance(text, str) and not known:
                 settings = replace(settings, **{name: getattr(LECTURE, name)})
         if settings.strategy == "manual":
             # Its schedule is nobody's choice, and must not pass to the next strategy.

@@ -1,0 +1,134 @@
+"""Running again after a plug-in's edit, and setting the new run beside the earlier ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from weakref import WeakKeyDictionary
+
+from engine.strategies.shipping import PluginCode
+from explorer.session.examples import Example
+from explorer.session.jobs import Post
+from explorer.session.request import Request
+from explorer.session.reruns import (
+    MOST_EARLIER,
+    KeptRun,
+    NotebookExample,
+    change_text,
+    first_change,
+    is_good,
+    name_beside,
+)
+from explorer.session.run import Run
+from explorer.session.session import Session
+from explorer.session.sources import given
+from explorer.workers.plugins import OFFERED, PluginEdit, latest
+
+
+@dataclass
+class _Rerun:
+    """`run` answers `request` once it has begun. `step` was on show in the first of `earlier`."""
+
+    request: Request
+    earlier: list[Run]
+    step: int
+    cause: str = ""
+    example: NotebookExample | None = None
+    run: Run | None = None
+    told: bool = False
+
+
+class Reruns:
+    """For one page. `post` queues a call in its document."""
+
+    def __init__(self, session: Session, post: Post, examples: Sequence[Example]) -> None:
+        self._session = session
+        self._examples = [each for each in examples if isinstance(each, NotebookExample)]
+        # The plug-ins that each run's settings refer to.
+        self._code: WeakKeyDictionary[Run, PluginCode] = WeakKeyDictionary()
+        self._rerun: _Rerun | None = None
+        self._root: Run | None = None
+        self._following = False
+        session.watch(self._follow)
+        OFFERED.watch(self._take, post)
+
+    def _take(self, edit: PluginEdit) -> None:
+        session, runs = self._session, self._session.runs
+        with session.changing():
+            self._pin()
+            if edit.file is None:
+                return
+            if edit.error is not None:
+                session.refuse(f"{edit.error}. The last version that loaded is still in use.")
+                return
+            if runs.all:
+                root = runs.all[0]
+                request = runs.request or Request(partial(given, root.subject), root.settings)
+                request = replace(request, settings=latest(request.settings))
+                if edit.touches(request.settings):
+                    earlier = [run for run in runs.all if is_good(run)][:MOST_EARLIER]
+                    cause = f"{edit.file} is reloaded."
+                    self._rerun = _Rerun(request, earlier, session.cursor.index, cause)
+                    runs.start(request)
+                    return
+            session.tell(f"{edit.file} is reloaded.")
+
+    def _follow(self) -> None:
+        runs = self._session.runs
+        if self._following or not runs.all:
+            return
+        self._following = True
+        try:
+            self._pin()
+            if runs.all[0] is not self._root:
+                self._root = runs.all[0]
+                self._begin(self._root)
+            if (rerun := self._rerun) and not rerun.told and (run := rerun.run) is self._root:
+                assert run is not None
+                if run not in runs.computing and (run.finished or run.failure):
+                    rerun.told = True
+                    self._end(rerun, run)
+        finally:
+            self._following = False
+
+    def _pin(self) -> None:
+        """Rename the runs whose code has been replaced."""
+        for run in self._session.runs.all:
+            then = self._code.get(run) or (run.job.plugins if run.job else OFFERED.code)
+            self._code[run] = OFFERED.code
+            if (now := OFFERED.pinned(run.settings, then)) != run.settings:
+                run.rename(now, run.name.replace(run.settings.strategy, now.strategy, 1))
+
+    def _begin(self, run: Run) -> None:
+        session, request = self._session, self._session.runs.request
+        if self._rerun is None or self._rerun.request is not request:
+            self._rerun = None
+            for example in self._examples:
+                if request is not None and example.request == request:
+                    earlier = [kept.run() for kept in example.earlier]
+                    step = earlier[0].opening if earlier else 0
+                    self._rerun = _Rerun(request, earlier, step, example=example)
+        if errors := " ".join(f"{error}." for error in OFFERED.errors.values()):
+            session.refuse(f"{errors} The last version that loaded is still in use.")
+        if (rerun := self._rerun) is None:
+            return
+        rerun.run, rerun.told = run, False
+        if rerun.earlier:
+            for earlier in rerun.earlier:
+                earlier.name = name_beside(earlier.settings, run.settings)
+            with session.changing():
+                session.runs.add(rerun.earlier)
+                session.cursor.show(run, target=partial(first_change, rerun.earlier[0], rerun.step))
+
+    def _end(self, rerun: _Rerun, run: Run) -> None:
+        session = self._session
+        if rerun.example is not None and is_good(run):
+            rerun.example.keep(KeptRun.of(run, self._code[run]))
+        if run.failure is not None:
+            if rerun.earlier:
+                with session.changing():
+                    session.cursor.show(rerun.earlier[0], rerun.step)
+                    session.refuse(f"{run.failure}. The last good run is on show.")
+        elif rerun.earlier:
+            session.mention(f"{rerun.cause} {change_text(rerun.earlier[0], run)}".strip())
+        elif rerun.cause:
+            session.mention(rerun.cause)
