@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from engine.display import Brief, Displayed, counted, listed, span
 from engine.errors import InputError, LimitError
 from engine.model.grid import Grid, find_grid
 from engine.model.limits import MAX_STATES
@@ -100,8 +101,8 @@ class PackedFactors(tuple[Factor, ...]):
         return packed
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Displayed):
     """A discrete graphical model and its evidence. It cannot be changed.
 
     Z is the sum, over the assignments that agree with the evidence, of the product of the factors.
@@ -265,6 +266,22 @@ class Model:
     def grid(self) -> Grid | None:
         """Where each variable lies, if the model is a grid or a torus."""
         return self.known_grid or find_grid(len(self.domains), [f.scope for f in self.factors])
+
+    def _brief(self) -> Brief:
+        count, entries = len(self.domains), sum(factor.table.size for factor in self.factors)
+        rows = [
+            ("variables", listed(self.names, count)),
+            ("states of each", span(self.domains)),
+            ("variables in a factor", span(len(factor.scope) for factor in self.factors)),
+            ("table entries", f"{entries:,}"),
+        ]
+        if grid := self.known_grid:
+            rows.append(("torus" if grid.torus else "grid", f"{grid.rows}×{grid.columns}"))
+        headline = f"{counted(count, 'variable')}, {counted(len(self.factors), 'factor')}"
+        if observed := len(self.evidence):
+            states = (f"{self.names[v]}={self.state_name(v, s)}" for v, s in self.evidence.items())
+            rows.append(("evidence", listed(states, observed)))
+        return Brief(headline + f", {observed:,} observed" * bool(observed), rows)
 
     @cached_property
     def _variables(self) -> Lookup:

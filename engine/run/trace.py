@@ -4,18 +4,21 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from engine.bounds.interval import gap_text, interval_text
+from engine.display import Brief, Displayed, counted
 from engine.model.model import Model
 from engine.model.tasks import Assignment
 from engine.run.replay import Replay
 from engine.run.settings import Settings
 from engine.run.state import State
-from engine.run.steps import Step
+from engine.run.steps import Kind, Step
+from engine.sizes import format_size
 from engine.structure.joingraph import Change, JoinGraph
 from engine.structure.moves import Move
 from engine.structure.orders import Order
 
 
-class Trace:
+class Trace(Displayed):
     """The steps of one run, in a list that may still be growing.
 
     `trace[i]` has step i's scores and bounds, `graph_at(i)` its structure, and `state_at(i)` its
@@ -81,6 +84,7 @@ class Trace:
         wanted = bisect_right(self._changed_at, range(len(self))[index])
         if self._graph is None:
             self._graph = JoinGraph(self.model.domains, self.order.variables)
+            self._graph.names = self.model.names
             self._kept = [self._graph.copy()]
         # A copy's size follows the variables, so the copies grow only as the changes do.
         stride = max(len(self.order.variables) // 8, 32)
@@ -95,6 +99,24 @@ class Trace:
             self._graph.revert(change)
         self._applied = wanted
         return self._graph.copy()
+
+    def _brief(self) -> Brief:
+        settings = self.settings
+        limit = "no i-bound" if settings.ibound is None else f"i-bound {settings.ibound}"
+        headline = f"{settings.strategy}, {limit}, {counted(len(self), 'step')}"
+        if not self.steps:
+            return Brief(headline)
+        last, moves = self.steps[-1], len(self._changes) - 1
+        end = "" if last.is_whole_end else ", cut short" if last.kind is Kind.END else " so far"
+        bounds = last.best_lower, last.best_upper
+        rows = [
+            ("gap", gap_text(*bounds)),
+            ("work", f"{counted(moves, 'move')}, {counted(last.rounds, 'round')}"),
+            ("order", f"{self.order.name}, width {self.order.width}"),
+            ("tightener", settings.tightener),
+            ("table entries", f"{last.entries:,}, in {format_size(last.memory)}"),
+        ]
+        return Brief(f"{headline}{end}, {interval_text(*bounds, settings.task)}", rows)
 
     def counted_settings(self) -> Settings:
         """The settings with no time limit, so that they repeat these steps on any machine.

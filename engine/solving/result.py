@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from engine.bounds.interval import gap_text, interval_text
+from engine.display import Brief, Displayed, counted
 from engine.model.model import Floats
 from engine.model.tasks import Assignment
 from engine.run.settings import Settings
 from engine.run.trace import Trace
+from engine.sizes import format_size
 
 
 class Source(NamedTuple):
@@ -35,8 +38,8 @@ class Progress(NamedTuple):
     probable_upper: float | None = None
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, repr=False)
+class Result(Displayed):
     """The tightest bounds found, in natural logs, and what they cost.
 
     `seconds` leaves out loading the compiled kernels. `rounds` and `moves` count all runs. The
@@ -95,3 +98,20 @@ class Result:
     assignment: Assignment | None = field(default=None, repr=False)
     optimal: bool = False
     marginal_bounds: tuple[Floats, ...] | None = field(default=None, repr=False)
+
+    def _brief(self) -> Brief:
+        rows = [("gap", gap_text(self.lower, self.upper) + ", by exact elimination" * self.exact)]
+        low, high = self.probable_lower, self.probable_upper
+        if low is not None and high is not None and (low, high) != (self.lower, self.upper):
+            label = f"{100 * (self.confidence or 0):.14g}% probable"
+            rows.append((label, f"{interval_text(low, high, self.task)}, not guaranteed"))
+        if self.estimate_is == "sampled":
+            rows.append(("estimate", f"{self.estimate:z.3f}, not guaranteed".replace("-", "−")))
+        rows += [("Z = 0", self.why_zero)] if self.why_zero else []
+        sources = {"lower bound by": self.lower_run, "upper bound by": self.upper_run}
+        rows += [(label, source.name) for label, source in sources.items() if source]
+        work = f"{counted(self.moves, 'move')}, {counted(self.rounds, 'round')}"
+        end = ", interrupted" if self.interrupted else ", to the time limit" * self.timed_out
+        rows.append(("work", f"{work}, {self.seconds:.3g} s{end}"))
+        rows.append(("table entries", f"{self.table_entries:,}, in {format_size(self.memory)}"))
+        return Brief(interval_text(self.lower, self.upper, self.task), rows)

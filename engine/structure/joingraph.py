@@ -15,10 +15,12 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from engine.display import Brief, Displayed, counted, listed
 from engine.model.model import Scope
 
 # A bucket of up to this many regions is searched faster than it is indexed.
 _FEW_REGIONS = 16
+_SHOWN_BUCKETS = 5
 
 
 class Region(NamedTuple):
@@ -47,8 +49,11 @@ class Change:
     reparented: tuple[tuple[Region, Region], ...] = ()
 
 
-class JoinGraph:
+class JoinGraph(Displayed):
     """Regions by id, and their ids by bucket. It starts empty and grows by `apply`."""
+
+    # The variables' names, for display. Without them it shows their numbers.
+    names: Sequence[str] = ()
 
     def __init__(self, domains: Sequence[int], order: Sequence[int]) -> None:
         self.domains = domains
@@ -92,6 +97,25 @@ class JoinGraph:
     def size(self, scope: Iterable[int]) -> int:
         """The number of entries in a table over `scope`."""
         return math.prod(map(self.domains.__getitem__, scope))
+
+    def _brief(self) -> Brief:
+        def name(variable: int) -> str:
+            return self.names[variable][:40] if self.names else str(variable)
+
+        split = [v for v in self.order if self.pieces(v) > 1]
+        widest = max((len(region.scope) for region in self.regions.values()), default=0)
+        rows = [
+            ("order", listed(map(name, self.order), len(self.order))),
+            ("largest region", counted(widest, "variable")),
+            ("table entries", f"{self.entries:,}"),
+        ]
+        for v in split[:_SHOWN_BUCKETS]:
+            scopes = (f"({' '.join(map(name, region.scope))})" for region in self.bucket(v))
+            rows.append((f"bucket {name(v)}", listed(scopes, self.pieces(v), " ")))
+        if (more := len(split) - _SHOWN_BUCKETS) > 0:
+            rows.append(("…", counted(more, "more split bucket")))
+        size = f"{counted(len(self.regions), 'region')} in {counted(len(self.order), 'bucket')}"
+        return Brief(f"{size}, {f'{len(split):,}' if split else 'none'} of them split", rows)
 
     def growth(self, change: Change) -> int:
         """How many table entries `change` adds, in later buckets too."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from engine.display import counted as counted
 from engine.model.model import Scope
 from engine.run.steps import Candidate, Obstacle
 from engine.structure.moves import Move
@@ -28,10 +29,6 @@ def amount(value: float) -> str:
     if abs(value) < 1e-4:
         return f"{value:.1e}".replace("-", "−")
     return number(value, 3 if abs(value) >= 0.01 else 5)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def shorten(text: str, most: int) -> str:
