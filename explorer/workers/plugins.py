@@ -5,11 +5,12 @@ made take that name, so that their branches and measurements are still of the co
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
-from weakref import WeakMethod
+from weakref import WeakSet
 
 from engine.registry import name_in
 from engine.run.settings import Settings
@@ -47,12 +48,16 @@ class OfferedPlugins:
         self.code = PluginCode()
         self.errors: dict[str, str] = {}
         self._since: dict[Key, datetime] = {}
-        self._watchers: list[tuple[WeakMethod[Any], WeakMethod[Any]]] = []
+        self._watchers = WeakSet[Callable[[PluginEdit], object]]()
 
-    def watch(self, method: Callable[[PluginEdit], None], post: Callable[..., object]) -> None:
-        """Have the method `post` queue `method` after each edit. Neither object is kept alive."""
-        alive = (pair for pair in self._watchers if pair[0]())
-        self._watchers = [*alive, (WeakMethod(method), WeakMethod(post))]
+    def watch(self, take: Callable[[PluginEdit], None], post: Callable[..., object]) -> object:
+        """Have `post` queue `take` after each edit, for as long as the result is kept."""
+
+        def watcher(edit: PluginEdit) -> None:
+            post(partial(take, edit))
+
+        self._watchers.add(watcher)
+        return watcher
 
     def update(self, sources: Iterable[Source]) -> PluginEdit:
         """Offer what `sources` define, in place of what they did. If one fails, nothing changes."""
@@ -91,9 +96,10 @@ class OfferedPlugins:
         if edit.file is not None:
             self.errors.pop(edit.file, None)
             self.errors |= {edit.file: edit.error} if edit.error else {}
-        for method, post in [(method(), post()) for method, post in self._watchers]:
-            if method is not None and post is not None:
-                post(partial(method, edit))
+        for watcher in list(self._watchers):
+            # A page that has just gone takes no calls.
+            with suppress(AttributeError, RuntimeError):
+                watcher(edit)
 
 
 def _without_oldest(sources: dict[Key, Source]) -> dict[Key, Source]:

@@ -105,19 +105,16 @@ def test_a_redefined_class_runs_beside_the_old_one(browser, lab, own_plugins):
     expect(app.locator(".candidates th.own")).to_have_text("place")
     expect(app.locator(".work")).to_be_hidden()
     expect(app.locator(".candidates .chosen .final")).to_have_text(gaps[1])
-    page.screenshot(path="/tmp/loop1.png")
 
     run_cell("-self.alpha * place")
     expect(app.locator(".notice")).to_contain_text(f"final gap is {gaps[0]}, and was {gaps[1]}")
     expect(app.locator(".position")).to_contain_text(f"step {fork} of")
     expect(app.locator(".runs td:last-child")).to_have_text(gaps)
     expect(app.locator(".candidates .chosen .final")).to_have_text(gaps[0])
-    page.screenshot(path="/tmp/loop2.png")
 
     run_cell("place / 0")
     expect(app.locator(".notice.error")).to_contain_text("(line 9 of its cell)")
     expect(app.locator(".runs .here td:last-child")).to_have_text(gaps[0])
     # The debugger measures an earlier run with the code that made it.
     expect(app.locator(".candidates .chosen .final")).to_have_text(gaps[0])
-    page.screenshot(path="/tmp/loop3.png")
     page.close()

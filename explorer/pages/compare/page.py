@@ -54,7 +54,7 @@ class Compare:
         self._session.watch(self.show)
         self._persistence = ComparePersistence(shell.browser, self._session, examples)
         self._restore()
-        OFFERED.watch(self._edited, shell.document.add_next_tick_callback)
+        self._watching = OFFERED.watch(self._edited, shell.document.add_next_tick_callback)
 
     @property
     def comparison(self) -> ComparisonSetup | None:

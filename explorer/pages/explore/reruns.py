@@ -49,7 +49,7 @@ class Reruns:
         self._root: Run | None = None
         self._following = False
         session.watch(self._follow)
-        OFFERED.watch(self._take, post)
+        self._watching = OFFERED.watch(self._take, post)
 
     def _take(self, edit: PluginEdit) -> None:
         session, runs = self._session, self._session.runs

@@ -21,7 +21,7 @@ class ParameterControls:
         self.layout = fields.stack()
         menu.param.watch(lambda _: self._build({}), "value")
         if (document := pn.state.curdoc) is not None:
-            OFFERED.watch(self._edited, document.add_next_tick_callback)
+            self._watching = OFFERED.watch(self._edited, document.add_next_tick_callback)
 
     @property
     def text(self) -> str:
