@@ -1,12 +1,14 @@
 """Estimates from a bound's beliefs, for scoring moves. Many are worked out in one call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from engine.bounds.bound import Bound
 from engine.bounds.kernels import slack
+from engine.bounds.kernels.records import WIDTH
 from engine.model.model import Floats, Scope
+from engine.structure.flat_scopes import FlatScopes, Integers, integers
 from engine.structure.joingraph import Region
 
 
@@ -15,21 +17,30 @@ def pair_slacks(bound: Bound, pairs: Sequence[tuple[Region, Region, Scope]]) -> 
 
     It is the belief-weighted mean of Δ = m_a + m_b − m_ab, or of −Δ for a lower bound.
     """
-    batch, jobs = _Batch(bound), []
-    for a, b, scope in pairs:
-        (row_a, scope_a), (row_b, scope_b) = batch.add(a), batch.add(b)
-        jobs.append((row_a, row_b, scope_a, scope_b, batch.add_scope(scope)))
-    return np.maximum(bound.side.sign * batch.run(slack.pair_slacks, jobs, len(pairs)), 0.0)
+    ids = np.array([(a.id, b.id) for a, b, _ in pairs], np.int64).reshape(-1, 2)
+    thirds = bound.layout.scopes.emptied().written(0, [scope for _, _, scope in pairs])
+    return flat_pair_slacks(bound, ids, thirds)
+
+
+def flat_pair_slacks(bound: Bound, pairs: Integers, thirds: FlatScopes) -> Floats:
+    """`pair_slacks` for rows of two region ids, and as many scopes."""
+    layout, out = bound.layout, np.zeros(len(pairs))
+    if len(pairs):
+        work = _work(bound, pairs, thirds.largest(len(pairs)))
+        arrays = layout.place_rows, layout.scopes, pairs, thirds
+        slack.pair_slacks(layout.wiring, bound.evaluate(), *arrays, work, out)
+    return np.maximum(bound.side.sign * out, 0.0)
 
 
 def influences(bound: Bound, regions: Sequence[Region]) -> list[dict[int, float]]:
     """For each region, how much each of its other variables tells about its bucket's, in nats."""
-    batch = _Batch(bound)
-    jobs = [batch.add(region) for region in regions]
-    values = batch.run(slack.influences, jobs, len(batch.scopes)).tolist()
+    layout, ids = bound.layout, integers(region.id for region in regions)
+    out = np.zeros((len(regions), max((len(region.scope) for region in regions), default=0)))
+    arrays = layout.place_rows, layout.scopes, ids
+    slack.influences(layout.wiring, bound.evaluate(), *arrays, _work(bound, ids), out)
     return [
-        dict(zip(region.scope[1:], values[at + 2 : at + 1 + len(region.scope)], strict=True))
-        for region, (_, at) in zip(regions, jobs, strict=True)
+        dict(zip(region.scope[1:], values, strict=False))
+        for region, values in zip(regions, out[:, 1:].tolist(), strict=True)
     ]
 
 
@@ -46,30 +57,9 @@ def belief_at_weight_one(bound: Bound, region: Region) -> Floats:
     return belief
 
 
-class _Batch:
-    def __init__(self, bound: Bound) -> None:
-        self.scopes: list[int] = []
-        self._bound, self._largest = bound, 0
-        self._known: dict[int, tuple[int, int]] = {}
-
-    def add(self, region: Region) -> tuple[int, int]:
-        """The region's row in the wiring, and where its scope starts."""
-        if region.id not in self._known:
-            self._known[region.id] = self._bound.layout.row(region), self.add_scope(region.scope)
-        return self._known[region.id]
-
-    def add_scope(self, scope: Scope) -> int:
-        self._largest = max(self._largest, self._bound.layout.graph.size(scope))
-        self.scopes += (len(scope), *scope)
-        return len(self.scopes) - len(scope) - 1
-
-    def run(
-        self, kernel: Callable[..., None], jobs: Sequence[tuple[int, ...]], size: int
-    ) -> Floats:
-        layout, out = self._bound.layout, np.zeros(size)
-        if jobs:
-            maps, tables = np.empty((3, self._largest), np.uint64), np.empty((7, self._largest))
-            work = slack.Work(np.zeros(len(layout.domains), np.int64), maps, tables)
-            arrays = np.array(jobs), np.array(self.scopes), layout.domains
-            kernel(layout.wiring, self._bound.evaluate(), *arrays, work, out)
-        return out
+def _work(bound: Bound, regions: Integers, entries: int = 0) -> slack.Work:
+    """Room for the tables of `regions`, and for others of so many `entries`."""
+    scopes, widths = bound.layout.scopes, bound.layout.place_rows[regions, WIDTH]
+    size = (widths * scopes.domains[scopes.variables[scopes.starts[regions]]]).max(initial=entries)
+    marks = np.zeros(len(scopes.domains), np.int64)
+    return slack.Work(marks, np.empty((3, size), np.uint64), np.empty((7, size)))

@@ -8,7 +8,7 @@ import heapq
 import math
 from collections.abc import Callable, Iterator
 
-from engine.bounds.storage.layout import reshaped_buckets
+from engine.bounds.storage.offsets import reshaped_buckets
 from engine.run.selection import Selection, Selector, best_of, recorded
 
 

@@ -14,8 +14,9 @@ from engine.bounds.kernels.records import Rows
 from engine.bounds.side import Side
 from engine.bounds.start import COLD_WEIGHT, WARM_WEIGHT, lower_from, starting_bound
 from engine.bounds.storage.active_buckets import ActiveBuckets, active_buckets
-from engine.bounds.storage.layout import Layout, touched_buckets
+from engine.bounds.storage.layout import Layout
 from engine.bounds.storage.memory import memory_after, memory_now
+from engine.bounds.storage.offsets import touched_buckets
 from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.bounds.tighteners.smoothing import Smoothing
 from engine.bounds.tighteners.tightener import Tightener

@@ -6,8 +6,8 @@ it is applied. It is not compared with what `plan` gives today, which a later re
 
 from itertools import pairwise
 
-from engine.bounds.storage.layout import Layout, reshaped_buckets
 from engine.bounds.storage.memory import memory_after
+from engine.bounds.storage.offsets import Offsets, reshaped_buckets
 from engine.errors import InputError, LimitError
 from engine.model.model import Model
 from engine.run.settings import Settings
@@ -42,13 +42,6 @@ class Effort:
             raise LimitError("Its join graphs are too large to check.")
 
 
-class _Offsets(Layout):
-    """A layout that works out how much memory the real one needs, without building index maps."""
-
-    def _wire(self, bucket: int) -> None:
-        return
-
-
 class CheckedGraph:
     """`graph` is always a valid join graph of `model`, whose replay fits in `memory` bytes."""
 
@@ -58,7 +51,7 @@ class CheckedGraph:
         require(sorted(order) == list(model.free), "the order is not the model's free variables")
         self.graph = JoinGraph(model.domains, order)
         self._model, self._settings, self._memory, self._effort = model, settings, memory, effort
-        self._layout = _Offsets(self.graph, SHIFTS[settings.shifts])
+        self._layout = Offsets(self.graph, SHIFTS[settings.shifts])
 
     def apply(self, change: Change) -> None:
         first = not self.graph.next_id

@@ -9,10 +9,10 @@ inside another of its bucket. With one region per bucket, the graph is a junctio
 import copy
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import filterfalse, repeat
 from typing import NamedTuple
 
 from engine.display import Brief, Displayed, counted, listed
@@ -77,14 +77,23 @@ class JoinGraph(Displayed):
         """The regions whose messages go to the region with this id, oldest first."""
         return [self.regions[r] for r in self._children.get(region, ())]
 
-    def homes(self, scopes: Iterable[Scope]) -> Iterator[Region]:
+    def ids(self, variable: int) -> tuple[int, ...]:
+        """The ids of the regions that eliminate `variable`, oldest first."""
+        return self._buckets[variable]
+
+    def child_ids(self, regions: Iterable[int]) -> list[tuple[int, ...]]:
+        """For each of these ids, those of the region's children, oldest first."""
+        return list(map(self._children.get, regions, repeat(())))
+
+    def homes(self, scopes: Iterable[Scope]) -> list[int | None]:
         """For each scope, which is sorted, the oldest region of its first bucket that holds it."""
-        holders = cache(lambda bucket: Holders(self.bucket(bucket)))
-        for scope in scopes:
-            held = self._buckets[scope[0]]
-            if len(held) > _FEW_REGIONS:
-                held = tuple(islice(holders(scope[0]).holding(scope), 1))
-            yield next(self.regions[r] for r in held if set(scope).issubset(self.regions[r].scope))
+        # No other region holds the whole scope of one.
+        own = {region.scope: r for r, region in self.regions.items()}
+        holders = cache(lambda bucket: Holders(region[:2] for region in self.bucket(bucket)))
+        return [
+            self._buckets[s[0]][0] if len(s) == 1 else own[s] if s in own else holders(s[0]).find(s)
+            for s in scopes
+        ]
 
     def holds(self, scope: Scope) -> bool:
         """Whether `scope`, which is sorted, lies inside a region of its first bucket."""
@@ -140,41 +149,56 @@ class JoinGraph(Displayed):
         return twin
 
     def _swap(self, old: list[Region], new: list[Region]) -> None:
-        buckets: dict[int, set[int]] = {}
-        children: dict[int, set[int]] = {}
-        for regions, sign in ((old, -1), (new, 1)):
-            for region in regions:
-                self.entries += sign * self.size(region.scope)
-                # A listed id leaves and an unlisted one joins, so toggling covers both.
-                buckets.setdefault(region.bucket, set()).symmetric_difference_update({region.id})
-                if region.parent is not None:
-                    children.setdefault(region.parent, set()).symmetric_difference_update(
-                        {region.id}
-                    )
-        for region in old:
-            del self.regions[region.id]
-        self.regions.update((region.id, region) for region in new)
-        for index, toggles in ((self._buckets, buckets), (self._children, children)):
-            for key, toggled in toggles.items():
-                index[key] = tuple(sorted(toggled.symmetric_difference(index.get(key, ()))))
+        regions, size = self.regions, self.size
+        # Regions that only get a new parent are in both lists, and keep their place in a bucket.
+        gone, come = {region.id for region in old}, {region.id for region in new}
+        buckets: dict[int, list[int]] = {}
+        children: dict[int, list[int]] = {}
+        for r, scope, parent in old:
+            del regions[r]
+            if parent is not None:
+                children[parent] = []
+            if r not in come:
+                self.entries -= size(scope)
+                buckets[scope[0]] = []
+        for region in new:
+            r, scope, parent = region
+            regions[r] = region
+            if parent is not None:
+                children.setdefault(parent, []).append(r)
+            if r not in gone:
+                self.entries += size(scope)
+                buckets.setdefault(scope[0], []).append(r)
+        for index, leaving, joining in (
+            (self._buckets, gone - come, buckets),
+            (self._children, gone, children),
+        ):
+            for key, ids in joining.items():
+                ids += filterfalse(leaving.__contains__, index.get(key, ()))
+                ids.sort()
+                index[key] = tuple(ids)
 
 
-class Holders:
-    """Regions of one bucket by variable, so that a bucket of thousands is no quadratic search."""
+class Holders(list[tuple[int, Scope]]):
+    """Regions of one bucket, as ids with scopes, to search for the first that holds a scope.
 
-    def __init__(self, regions: Iterable[Region] = ()) -> None:
-        self._holding: dict[int, list[tuple[int, Scope]]] = defaultdict(list)
-        for region in regions:
-            self.add(region.id, region.scope)
+    Once there are many they are indexed by variable, so that thousands are no quadratic search.
+    """
 
-    def add(self, region: int, scope: Scope) -> None:
-        for v in scope:
-            self._holding[v].append((region, scope))
-
-    def holding(self, scope: Scope) -> Iterator[int]:
-        """The regions that hold `scope`, in the order in which they were added."""
-        rarest = min((self._holding[v] for v in scope), key=len)
-        return (r for r, held in rarest if set(scope).issubset(held))
+    _holding: dict[int, list[tuple[int, Scope]]] | None = None
+    _indexed = 0
 
     def find(self, scope: Scope) -> int | None:
-        return next(self.holding(scope), None)
+        last = scope[-1]
+        for region, held in self if len(self) <= _FEW_REGIONS else self._rarest(scope):
+            if last in held and (held == scope or set(scope).issubset(held)):
+                return region
+        return None
+
+    def _rarest(self, scope: Scope) -> list[tuple[int, Scope]]:
+        holding = self._holding = self._holding or defaultdict(list)
+        for entry in self[self._indexed :]:
+            for v in entry[1]:
+                holding[v].append(entry)
+        self._indexed = len(self)
+        return min(map(holding.__getitem__, scope), key=len)

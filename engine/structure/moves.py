@@ -108,41 +108,47 @@ def plan(graph: JoinGraph, scopes: Iterable[Sequence[int]]) -> Change:
     a new region in a later bucket, and so on. An old region that lies inside a new one of its
     bucket is absorbed. `graph` is left as it is.
     """
-    # Per bucket, the scopes that need a region, each with the new region that sends it, if any.
+    regions, position, next_id = graph.regions, graph.position, graph.next_id
+    # By position, the scopes that need a region, each with the new region that sends it, if any.
     wanted: dict[int, list[tuple[Scope, int | None]]] = defaultdict(list)
     for scope in map(graph.sort, scopes):
-        wanted[scope[0]].append((scope, None))
-    queue = sorted(graph.position[v] for v in wanted)
-    created: dict[int, Scope] = {}
-    parents: dict[int, int] = {}
+        wanted[position[scope[0]]].append((scope, None))
+    queue = sorted(wanted)
+    created: list[Scope] = []
+    parents: dict[int | None, int] = {}
     absorbers: dict[int, int] = {}
     while queue:
-        bucket = graph.order[heapq.heappop(queue)]
-        old, new = Holders(graph.bucket(bucket)), Holders()
+        here = wanted.pop(at := heapq.heappop(queue))
+        old, new = Holders([regions[r][:2] for r in graph.ids(graph.order[at])]), Holders()
         # Widest first, so that a narrower scope finds the new region that holds it.
-        for scope, sender in sorted(wanted.pop(bucket), key=lambda item: -len(item[0])):
-            holder = new.find(scope)
-            if holder is None and (holder := old.find(scope)) is None:
-                holder = graph.next_id + len(created)
-                created[holder] = scope
-                new.add(holder, scope)
-                if message := scope[1:]:
-                    if message[0] not in wanted:
-                        heapq.heappush(queue, graph.position[message[0]])
-                    wanted[message[0]].append((message, holder))
-            if sender is not None:
-                parents[sender] = holder
-        for region in graph.bucket(bucket):
-            if (holder := new.find(region.scope)) is not None:
-                absorbers[region.id] = holder
+        for scope, sender in sorted(here, key=_narrowness) if len(here) > 1 else here:
+            holder = new.find(scope) if new else None
+            if holder is None and (not old or (holder := old.find(scope)) is None):
+                new.append((holder := next_id + len(created), scope))
+                created.append(scope)
+                if len(scope) > 1:
+                    if (onward := position[scope[1]]) not in wanted:
+                        heapq.heappush(queue, onward)
+                    wanted[onward].append((scope[1:], holder))
+            parents[sender] = holder
+        for r, scope in old if new else ():
+            if (holder := new.find(scope)) is not None:
+                absorbers[r] = holder
+    ids = range(next_id, next_id + len(created))
     return Change(
-        added=tuple(Region(r, scope, parents.get(r)) for r, scope in created.items()),
-        removed=tuple(graph.regions[r] for r in absorbers),
+        added=tuple(map(Region, ids, created, map(parents.get, ids))),
+        removed=tuple(map(regions.__getitem__, absorbers)),
         absorbers=tuple(absorbers.values()),
         reparented=tuple(
-            (child, child._replace(parent=absorber))
-            for r, absorber in absorbers.items()
-            for child in graph.children(r)
-            if child.id not in absorbers
+            (regions[child], Region(child, regions[child].scope, absorber))
+            for children, absorber in zip(
+                graph.child_ids(absorbers), absorbers.values(), strict=True
+            )
+            for child in children
+            if child not in absorbers
         ),
     )
+
+
+def _narrowness(wanted: tuple[Scope, int | None]) -> int:
+    return -len(wanted[0])

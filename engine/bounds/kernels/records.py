@@ -33,6 +33,10 @@ LINK = record_type("source count outer outers inner inners run stride")
 # One shift of `count` entries per member, side by side from `shifts`. They sum to zero.
 OVERLAP = record_type("shifts count members members_end")
 MEMBER = record_type("region link weight")
+# The columns of `places`, a table of integers with a row for each region id. A region's message has
+# `WIDTH` entries, and `ROW` is its row in `regions`. `PARENT` is its first parent, or −1, and
+# `SUCCESSOR` the region that absorbed it, or 0.
+TABLE, MESSAGE, WIDTH, ROW, PARENT, SUCCESSOR = range(6)
 
 
 class Wiring(NamedTuple):

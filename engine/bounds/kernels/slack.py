@@ -1,16 +1,16 @@
 """Estimates from the regions' beliefs, for scoring moves.
 
-A job names regions by their rows in the wiring and by their scopes. Scopes lie in one array,
-each after its length.
+Regions are given by id.
 """
 
 import math
 from typing import NamedTuple
 
 from engine.bounds.kernels.passes import assemble
-from engine.bounds.kernels.records import Floats, Numbers, Rows, Wiring
+from engine.bounds.kernels.records import ROW, Floats, Numbers, Rows, Wiring
 from engine.bounds.kernels.vector_math import exp, log
 from engine.jit import helper, index, kernel
+from engine.structure.flat_scopes import FlatScopes
 
 # Added to beliefs, so that they can be divided by.
 _FLOOR = 1e-60
@@ -29,14 +29,12 @@ class Work(NamedTuple):
 
 
 @helper
-def _map(
-    scopes: Rows, at: int, domains: Rows, marks: Rows, keep: int, out: Rows
-) -> tuple[int, int]:
+def _map(scopes: FlatScopes, r: int, marks: Rows, keep: int, out: Rows) -> tuple[int, int]:
     """Map a table's columns to those over its variables marked `keep`. Returns both counts."""
     out[0], columns, kept = 0, index(1), index(1)
-    for k in range(at + scopes[at], at + 1, -1):
-        states = index(domains[scopes[k]])
-        stride = kept if marks[scopes[k]] & keep == keep else index(0)
+    for k in range(scopes.starts[r + 1] - 1, scopes.starts[r], -1):
+        states = index(scopes.domains[scopes.variables[k]])
+        stride = kept if marks[scopes.variables[k]] & keep == keep else index(0)
         for x in range(index(1), states):
             for j in range(columns):
                 out[x * columns + j] = out[j] + x * stride
@@ -45,9 +43,9 @@ def _map(
 
 
 @helper
-def _mark(scopes: Rows, at: int, marks: Rows, bit: int) -> None:
-    for k in range(at + 1, at + 1 + scopes[at]):
-        marks[scopes[k]] ^= bit
+def _mark(scopes: FlatScopes, r: int, marks: Rows, bit: int) -> None:
+    for k in range(scopes.starts[r], scopes.starts[r + 1]):
+        marks[scopes.variables[k]] ^= bit
 
 
 @kernel
@@ -87,40 +85,41 @@ def _project(
 def pair_slacks(
     wiring: Wiring,
     numbers: Numbers,
-    jobs: Rows,
-    scopes: Rows,
-    domains: Rows,
+    places: Rows,
+    scopes: FlatScopes,
+    pairs: Rows,
+    thirds: FlatScopes,
     work: Work,
     out: Floats,
 ) -> None:
     """The mean of m_a + m_b − m_ab, with both regions summed down to what a third scope holds.
 
-    A job is the two regions, then the three scopes. The columns of the third are weighted by
-    b_a · b_b / b_shared.
+    The columns of the third are weighted by b_a · b_b / b_shared.
     """
     marks, to_a, to_b, to_shared = work.marks, work.maps[0], work.maps[1], work.maps[2]
     of_a, of_b, p_a, p_b = work.tables[0], work.tables[1], work.tables[2], work.tables[3]
     shared, peaks, sums = work.tables[4], work.tables[5], work.tables[6]
-    for n in range(len(jobs)):
-        job, weight = jobs[n], 0.0
-        for k in range(3):
-            _mark(scopes, job[2 + k], marks, 1 << k)
+    for n in range(len(pairs)):
+        pair, weight = pairs[n], 0.0
+        _mark(thirds, n, marks, _IN_UNION)
         for k in range(2):
-            _, kept = _map(scopes, job[2 + k], domains, marks, _IN_UNION, to_a)
-            _project(wiring, numbers, job[k], kept, work, work.tables[k], work.tables[2 + k])
-            weight += numbers.parameters[wiring.regions[job[k]].weight]
-        columns, count_a = _map(scopes, job[4], domains, marks, _IN_A, to_a)
-        _, count_b = _map(scopes, job[4], domains, marks, _IN_B, to_b)
-        _, count_shared = _map(scopes, job[4], domains, marks, _IN_A | _IN_B, to_shared)
-        for k in range(3):
-            _mark(scopes, job[2 + k], marks, 1 << k)
+            _mark(scopes, pair[k], marks, 1 << k)
+            row, (_, kept) = places[pair[k], ROW], _map(scopes, pair[k], marks, _IN_UNION, to_a)
+            _project(wiring, numbers, row, kept, work, work.tables[k], work.tables[2 + k])
+            weight += numbers.parameters[wiring.regions[row].weight]
+        columns, count_a = _map(thirds, n, marks, _IN_A, to_a)
+        _, count_b = _map(thirds, n, marks, _IN_B, to_b)
+        _, count_shared = _map(thirds, n, marks, _IN_A | _IN_B, to_shared)
+        _mark(thirds, n, marks, _IN_UNION)
+        for k in range(2):
+            _mark(scopes, pair[k], marks, 1 << k)
         for j in range(count_shared):
             shared[j] = 0.0
         for j in range(columns):
             shared[to_shared[j]] += p_a[to_a[j]]
             peaks[j], sums[j] = -math.inf, 0.0
         for adding in range(2):
-            for x in range(wiring.regions[job[0]].states):
+            for x in range(wiring.regions[places[pair[0], ROW]].states):
                 for j in range(columns):
                     term = (of_a[x * count_a + to_a[j]] + of_b[x * count_b + to_b[j]]) / weight
                     if adding:
@@ -138,40 +137,39 @@ def pair_slacks(
 def influences(
     wiring: Wiring,
     numbers: Numbers,
-    jobs: Rows,
-    scopes: Rows,
-    domains: Rows,
+    places: Rows,
+    scopes: FlatScopes,
+    regions: Rows,
     work: Work,
     out: Floats,
 ) -> None:
     """How much each variable v of a region tells about its bucket's: I(x; v | rest) + I(x; v) / 2.
 
-    A job is a region and its scope. `out` runs parallel to `scopes`.
+    `out` has a row for each region, and a column for each of its axes.
     """
     marks, beliefs = work.marks, numbers.beliefs
-    for n in range(len(jobs)):
-        table, at = wiring.regions[jobs[n, 0]].table, jobs[n, 1]
+    for n in range(len(regions)):
+        r = regions[n]
+        table, start = wiring.regions[places[r, ROW]].table, scopes.starts[r]
         # First each variable alone is marked, then all but each.
         for share in (-0.5, 1.0):
-            before = _entropy(beliefs, table, scopes, at, domains, work)
-            for k in range(at + 2, at + 1 + scopes[at]):
-                marks[scopes[k]] ^= 1
-                out[k] += share * (_entropy(beliefs, table, scopes, at, domains, work) - before)
-                marks[scopes[k]] ^= 1
-            _mark(scopes, at, marks, 1)
+            before = _entropy(beliefs, table, scopes, r, work)
+            for k in range(start + 1, scopes.starts[r + 1]):
+                marks[scopes.variables[k]] ^= 1
+                out[n, k - start] += share * (_entropy(beliefs, table, scopes, r, work) - before)
+                marks[scopes.variables[k]] ^= 1
+            _mark(scopes, r, marks, 1)
 
 
 @kernel
-def _entropy(
-    beliefs: Floats, table: int, scopes: Rows, at: int, domains: Rows, work: Work
-) -> float:
+def _entropy(beliefs: Floats, table: int, scopes: FlatScopes, r: int, work: Work) -> float:
     """H(x | the marked variables)."""
     to, joint, p = work.maps[0], work.tables[0], work.tables[1]
-    columns, kept = _map(scopes, at, domains, work.marks, 1, to)
+    columns, kept = _map(scopes, r, work.marks, 1, to)
     entropy = 0.0
     for j in range(kept):
         p[j] = 0.0
-    for x in range(index(domains[scopes[at + 1]])):
+    for x in range(index(scopes.domains[scopes.variables[scopes.starts[r]]])):
         for j in range(kept):
             joint[j] = _FLOOR
         for j in range(columns):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.bounds.kernels.passes import mark_onward
-from engine.bounds.kernels.records import Rows
+from engine.bounds.kernels.records import BUCKET, Rows
 from engine.bounds.storage.layout import Layout
 
 
@@ -33,6 +33,7 @@ def active_buckets(layout: Layout, buckets: Iterable[int]) -> ActiveBuckets:
     inside = np.zeros(len(layout.graph.order), np.bool_)
     inside[positions] = True
     mark_onward(layout.wiring, inside)
-    rows = layout.wiring.buckets[inside]
-    spans = np.stack([rows["weights"], rows["parameters_end"]], axis=1)
+    # numpy selects rows of plain numbers many times faster than records.
+    fields = layout.wiring.buckets.view(np.uint64).reshape(-1, len(BUCKET)).compress(inside, 0)
+    rows, spans = fields.ravel().view(BUCKET), fields[:, -2:].copy()
     return ActiveBuckets((layout.graph.next_id, *positions), inside, rows, spans)

@@ -1,31 +1,19 @@
-"""Where a join graph's tables, messages and parameters lie in the flat arrays.
+"""A join graph's offsets in the flat arrays, and the wiring that tells the kernels of them.
 
 Both bounds share one layout. A move rewires the buckets that it touches and no others.
 """
 
-import copy
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Self
 
-import numpy as np
-
-from engine.bounds.kernels.records import BUCKET, LINK, MEMBER, OVERLAP, REGION, Wiring
-from engine.bounds.storage.arena import Arena, resized
-from engine.bounds.storage.compaction import compacted_wiring
-from engine.bounds.storage.index_maps import IndexMaps
+from engine.bounds.kernels.records import ROW, Rows
+from engine.bounds.storage.offsets import Offsets
 from engine.bounds.storage.parallel import ParallelParts, split_for_threads, worth_splitting
+from engine.bounds.storage.wiring import Wirer
 from engine.model.model import Scope
+from engine.structure.flat_scopes import FlatScopes, Integers
 from engine.structure.joingraph import Change, JoinGraph, Region
-from engine.structure.overlaps import Overlaps
-
-_ROWS = {"regions": REGION, "links": LINK, "overlaps": OVERLAP, "members": MEMBER}
-
-
-class RegionSpans(NamedTuple):
-    """A region's ranges in the table arrays and in the message arrays."""
-
-    table: slice
-    message: slice
+from engine.structure.overlaps import Overlaps, Shifts, find_overlaps
 
 
 class Shift(NamedTuple):
@@ -36,54 +24,34 @@ class Shift(NamedTuple):
     span: slice
 
 
-class Parameters(NamedTuple):
-    """A bucket's parameters: its regions' weights from `span.start` on, then its shifts."""
+class Parameters:
+    """A bucket's parameters: its regions' weights from `span.start` on, then its shifts.
 
-    regions: tuple[int, ...] = ()
-    span: slice = slice(0, 0)
-    shifts: tuple[Shift, ...] = ()
+    It is valid until the next move.
+    """
+
+    def __init__(self, layout: "Layout", bucket: int) -> None:
+        self._layout, self._bucket = layout, bucket
+        self.regions, (start, stop) = layout.graph.ids(bucket), layout.spans[bucket]
+        self.span, self.weights = slice(start, stop), slice(start, start + len(self.regions))
 
     @property
-    def weights(self) -> slice:
-        return slice(self.span.start, self.span.start + len(self.regions))
+    def shifts(self) -> tuple[Shift, ...]:
+        return self._layout.shifts_of(self._bucket)
 
 
-class Layout:
-    """Offsets for the numbers of `graph`, and the `wiring` that tells the kernels of them."""
+class Layout(Offsets):
+    """Offsets for the numbers of `graph`, and their `wiring`."""
 
-    def __init__(self, graph: JoinGraph, overlaps: Overlaps) -> None:
-        self.graph, self.overlaps = graph, overlaps
-        self.domains = np.array(graph.domains, np.int64)
-        self.places: dict[int, RegionSpans] = {}
-        self.parameters: dict[int, Parameters] = dict.fromkeys(graph.order, Parameters())
-        self.arenas = {name: Arena() for name in ("tables", "messages", "parameters", *_ROWS)}
-        self.link_count = 0
-        self.maps = IndexMaps(graph.domains)
-        self._parallel_parts: ParallelParts | None = None
-        self._buckets = np.zeros(len(graph.order), BUCKET)
-        self._rows = {name: np.zeros(0, record) for name, record in _ROWS.items()}
-        # By position and by kind of row: the start and the count of those that a bucket holds.
-        self._held = np.zeros((len(graph.order), len(_ROWS), 2), np.int64)
+    def __init__(self, graph: JoinGraph, shifts: Shifts) -> None:
+        super().__init__(graph, shifts)
+        self.wirer = Wirer(graph.domains, graph.order)
         self._publish()
 
-    def apply(self, change: Change) -> None:
-        """Apply `change` to the graph and follow it. Numbers in freed ranges are then lost."""
-        graph, tables, messages = self.graph, self.arenas["tables"], self.arenas["messages"]
-        reshaped = reshaped_buckets(change)
-        graph.apply(change)
-        for region in change.removed:
-            for arena, span in zip((tables, messages), self.places.pop(region.id), strict=True):
-                arena.free(span.start, _size(span))
-        for region in change.added:
-            width = graph.size(region.scope[1:])
-            self.places[region.id] = RegionSpans(
-                _take(tables, width * graph.domains[region.bucket]), _take(messages, width)
-            )
-        for bucket in reshaped:
-            self._place_parameters(bucket)
-        for bucket in touched_buckets(change):
-            self._wire(bucket)
-        self._publish()
+    @property
+    def parameters(self) -> Mapping[int, Parameters]:
+        """By bucket."""
+        return _Parameters(self)
 
     @property
     def parallel_parts(self) -> ParallelParts | None:
@@ -92,148 +60,73 @@ class Layout:
             self._parallel_parts = split_for_threads(self.graph, self.row)
         return self._parallel_parts
 
-    @property
-    def has_gaps(self) -> bool:
-        return any(self.arenas[name].has_gaps for name in ("tables", "parameters"))
+    def apply(self, change: Change) -> None:
+        needs = self.needs(change)
+        super().apply(change)
+        self._wire(needs.buckets, needs.overlaps)
 
     def compact(self) -> tuple[list[slice], list[slice]]:
-        """Close all gaps, and lay everything out in elimination order, as passes go through it.
-
-        Returns the old ranges of the tables and of the parameters, in their new order.
-        """
-        old = [self.parameters[v] for v in self.graph.order]
-        places = {r: self.places[r] for held in old for r in held.regions}
-        self.arenas = arenas = {name: Arena() for name in self.arenas}
-        self.places = {
-            r: RegionSpans(
-                _take(arenas["tables"], _size(table)), _take(arenas["messages"], _size(message))
-            )
-            for r, (table, message) in places.items()
-        }
-        for v, (regions, span, shifts) in zip(self.graph.order, old, strict=True):
-            by = arenas["parameters"].take(_size(span)) - span.start
-            moved = tuple([Shift(r, scope, _moved(part, by)) for r, scope, part in shifts])
-            self.parameters[v] = Parameters(regions, _moved(span, by), moved)
-        self._buckets, self._rows, self._held = compacted_wiring(
-            self._buckets, self._rows, self._held
-        )
-        for name, rows in self._rows.items():
-            arenas[name].take(len(rows))
-        self._publish()
-        return [place.table for place in places.values()], [held.span for held in old]
+        ranges, graph = super().compact(), self.graph
+        self.wirer = Wirer(graph.domains, graph.order)
+        held = list(map(graph.ids, graph.order))
+        self._wire(graph.order, find_overlaps(self.scopes, held, self.shifts))
+        return ranges
 
     def row(self, region: Region) -> int:
         """Where `region` stands in `wiring.regions`."""
-        first: int = self._held.item(self.graph.position[region.bucket], 0, 0)
-        return first + self.parameters[region.bucket].regions.index(region.id)
+        return int(self.place_rows.item(region.id, ROW))
 
-    def copy(self) -> "Layout":
-        twin = copy.copy(self)
-        twin.graph, twin.maps = self.graph.copy(), self.maps.copy()
-        twin.places, twin.parameters = dict(self.places), dict(self.parameters)
-        twin.arenas = {name: arena.copy() for name, arena in self.arenas.items()}
-        twin._rows = {name: rows.copy() for name, rows in self._rows.items()}
-        twin._buckets, twin._held = self._buckets.copy(), self._held.copy()
+    def shifts_of(self, bucket: int) -> tuple[Shift, ...]:
+        """By overlap, and within each by region."""
+        if bucket not in self._shifts:
+            self._shifts[bucket] = tuple(self._read_shifts(bucket))
+        return self._shifts[bucket]
+
+    def link(self, links: Rows, jobs: Integers, parts: FlatScopes) -> None:
+        """Give index maps to `links` of one's own, as `IndexMaps.link_all` does."""
+        self.wirer.maps.link_all(links, jobs, self.scopes, parts)
+        self.wiring = self.wirer.wiring
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.wirer = self.wirer.copy()
         twin._publish()
         return twin
 
     def _publish(self) -> None:
-        self.wiring = Wiring(buckets=self._buckets, maps=self.maps.array, **self._rows)
-        self._parallel_parts = None
+        self.wiring, self.link_count = self.wirer.wiring, self.wirer.link_count
+        self._parallel_parts: ParallelParts | None = None
+        self._shifts: dict[int, tuple[Shift, ...]] = {}
 
-    def _place_parameters(self, bucket: int) -> None:
-        arena, old = self.arenas["parameters"], self.parameters[bucket].span
-        arena.free(old.start, _size(old))
-        regions = self.graph.bucket(bucket)
-        sized = [(o, self.graph.size(o.scope)) for o in self.overlaps([r.scope for r in regions])]
-        span = _take(arena, len(regions) + sum(len(o.members) * size for o, size in sized))
-        at, shifts = span.start + len(regions), []
-        for overlap, size in sized:
-            for member in overlap.members:
-                shifts.append(Shift(regions[member].id, overlap.scope, slice(at, at + size)))
-                at += size
-        self.parameters[bucket] = Parameters(tuple(r.id for r in regions), span, tuple(shifts))
+    def _wire(self, buckets: Sequence[int], found: Overlaps) -> None:
+        starts = [self.spans[v][0] for v in buckets]
+        children = self.graph.child_ids(found.regions.tolist())
+        self.wirer.wire(buckets, starts, children, found, self.scopes, self.place_rows)
+        self._publish()
 
-    def _wire(self, bucket: int) -> None:
-        graph, parameters, link = self.graph, self.parameters[bucket], self.maps.link
-        regions = graph.bucket(bucket)
-        shifts: dict[int, list[Shift]] = {region.id: [] for region in regions}
-        shared: dict[Scope, list[Shift]] = {}
-        for shift in parameters.shifts:
-            shifts[shift.region].append(shift)
-            shared.setdefault(shift.scope, []).append(shift)
-        children = [graph.children(region.id) for region in regions]
-        at = self._reserve(
-            bucket,
-            regions=len(regions),
-            links=sum(map(len, children)) + len(parameters.shifts),
-            overlaps=len(shared),
-            members=len(parameters.shifts),
-        )
-        rows: dict[str, list[tuple[int, ...]]] = {name: [] for name in _ROWS}
-        links, member_of = rows["links"], {}
-        for k, region in enumerate(regions):
-            first, weight = at["links"] + len(links), parameters.span.start + k
-            for child in children[k]:
-                source = self.places[child.id].message.start
-                links.append((source, *link(region.scope, child.scope[1:])))
-            for shift in shifts[region.id]:
-                member_of[shift.span.start] = (at["regions"] + k, at["links"] + len(links), weight)
-                links.append((shift.span.start, *link(region.scope, shift.scope)))
-            table, message = self.places[region.id]
-            shape = (graph.domains[bucket], _size(message))
-            ranges = (first, first + len(children[k]), at["links"] + len(links))
-            root = region.parent is None
-            way = (message.start, root, graph.position[region.scope[not root]])
-            rows["regions"].append((table.start, *shape, *way, weight, *ranges))
-        for members in shared.values():
-            first, span = at["members"] + len(rows["members"]), members[0].span
-            rows["overlaps"].append((span.start, _size(span), first, first + len(members)))
-            rows["members"] += [member_of[shift.span.start] for shift in members]
-        for name, written in rows.items():
-            if written:
-                self._rows[name][at[name] : at[name] + len(written)] = written
-        self._buckets[graph.position[bucket]] = (
-            *(at["regions"], at["regions"] + len(regions)),
-            *(at["overlaps"], at["overlaps"] + len(shared)),
-            *(parameters.span.start, parameters.span.stop),
-        )
-
-    def _reserve(self, bucket: int, **counts: int) -> dict[str, int]:
-        """Trade the wiring rows that `bucket` holds for `counts` new ones; return their starts."""
-        held = self._held[self.graph.position[bucket]]
-        for name, (start, count) in zip(_ROWS, held.tolist(), strict=True):
-            self.arenas[name].free(start, count)
-            self.link_count -= count * (name == "links")
-        starts = {}
-        for name, count in counts.items():
-            starts[name] = self.arenas[name].take(count)
-            if self.arenas[name].end > len(self._rows[name]):
-                self._rows[name] = resized(self._rows[name], self.arenas[name].end)
-        held[:] = [(starts[name], counts[name]) for name in _ROWS]
-        self.link_count += counts["links"]
-        return starts
+    def _read_shifts(self, bucket: int) -> Iterator[Shift]:
+        wiring, notes = self.wiring, self.wirer.notes
+        row = wiring.buckets[self.graph.position[bucket]]
+        for at, size, first, last in wiring.overlaps[
+            row["overlaps"] : row["overlaps_end"]
+        ].tolist():
+            ids, axes = notes.ids[wiring.members["region"][first:last]].tolist(), notes.axes[first]
+            scope = tuple(
+                v for k, v in enumerate(self.graph.regions[ids[0]].scope) if axes >> k & 1
+            )
+            for k, r in enumerate(ids):
+                yield Shift(r, scope, slice(at + k * size, at + (k + 1) * size))
 
 
-def reshaped_buckets(change: Change) -> Iterable[int]:
-    """The buckets whose regions `change` alters, in elimination order."""
-    return dict.fromkeys(region.bucket for region in change.added)
+class _Parameters(Mapping[int, Parameters]):
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
 
+    def __getitem__(self, bucket: int) -> Parameters:
+        return Parameters(self._layout, bucket)
 
-def touched_buckets(change: Change) -> Iterable[int]:
-    """The reshaped buckets, then those that only gain or lose a child's message."""
-    fed = (r.scope[1] for r in (*change.added, *change.removed) if r.parent is not None)
-    return dict.fromkeys((*reshaped_buckets(change), *fed))
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._layout.spans)
 
-
-def _take(arena: Arena, size: int) -> slice:
-    start = arena.take(size)
-    return slice(start, start + size)
-
-
-def _size(span: slice) -> int:
-    return int(span.stop - span.start)
-
-
-def _moved(span: slice, by: int) -> slice:
-    return slice(span.start + by, span.stop + by)
+    def __len__(self) -> int:
+        return len(self._layout.spans)

@@ -3,7 +3,7 @@
 `footprint` is 1 for one side with an ordinary tightener.
 """
 
-from engine.bounds.storage.layout import Layout, reshaped_buckets
+from engine.bounds.storage.offsets import Offsets
 from engine.bounds.tighteners.gradient import VECTORS
 from engine.model.model import Model
 from engine.structure.joingraph import Change
@@ -34,27 +34,16 @@ def least_memory(model: Model, footprint: int) -> int:
     return _bytes(footprint, sum(model.domains[v] for v in model.free), len(model.free), 0)
 
 
-def memory_now(layout: Layout, footprint: int) -> int:
+def memory_now(layout: Offsets, footprint: int) -> int:
     arenas = layout.arenas
     return _bytes(footprint, arenas["tables"].end, arenas["messages"].end, arenas["parameters"].end)
 
 
-def memory_after(layout: Layout, footprint: int, change: Change) -> int:
+def memory_after(layout: Offsets, footprint: int, change: Change) -> int:
     """An upper limit on `memory_now` after `change`: it counts on no freed range being reused."""
-    graph, gone = layout.graph, {region.id for region in change.removed}
-    scopes = {
-        bucket: [region.scope for region in graph.bucket(bucket) if region.id not in gone]
-        for bucket in reshaped_buckets(change)
-    }
-    tables = messages = parameters = 0
-    for region in change.added:
-        scopes[region.bucket].append(region.scope)
-        tables += graph.size(region.scope)
-        messages += graph.size(region.scope[1:])
-    for held in scopes.values():
-        shifts = (len(o.members) * graph.size(o.scope) for o in layout.overlaps(held))
-        parameters += len(held) + sum(shifts)
-    return memory_now(layout, footprint) + _bytes(footprint, tables, messages, parameters)
+    needs = layout.needs(change)
+    more = _bytes(footprint, sum(needs.tables), sum(needs.messages), sum(needs.parameters))
+    return memory_now(layout, footprint) + more
 
 
 def _bytes(footprint: int, tables: int, messages: int, parameters: int) -> int:

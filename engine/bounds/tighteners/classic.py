@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from engine.bounds.bound import NO_WEIGHT, Bound
-from engine.bounds.storage.layout import reshaped_buckets
+from engine.bounds.storage.offsets import reshaped_buckets
 from engine.bounds.tighteners.tightener import Tightener
 from engine.structure.joingraph import Change
 
