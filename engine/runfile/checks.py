@@ -85,7 +85,7 @@ def checked_trace(model: Model, record: RunRecord, memory: int, effort: Effort) 
             checked.apply(step.change)
         _check_numbers(step, index, checked.graph)
         _check_bucket(step, checked.graph)
-        for assignment in (step.decoded, step.search and step.search.assignment):
+        for assignment in (step.decoded, step.search.assignment if step.search else None):
             if assignment is not None:
                 check_decoded(assignment, working)
         if step.search is not None:

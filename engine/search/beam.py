@@ -103,13 +103,13 @@ class Beam:
             np.empty(1, np.uint64),
         )
         self._beam, self._at_once = kernels.Beam._make(arrays), 1 + _EDGES_PER_CALL // widest
-        edges, links = _diagram_rows(heuristic, width) if diagram else np.zeros((2, 0), np.uint64)
+        rows, links = _diagram_rows(heuristic, width) if diagram else np.zeros((2, 0), np.uint64)
         self._diagram = kernels.Diagram(
-            np.ones_like(edges),
-            np.cumsum(edges) - edges,
+            np.ones_like(rows),
+            np.cumsum(rows) - rows,
             np.cumsum(links) - links,
-            np.empty(edges.sum()),
-            np.empty(0 if heuristic.maximises else edges.sum()),
+            np.empty(rows.sum()),
+            np.empty(0 if heuristic.maximises else rows.sum()),
             np.empty(links.sum(), np.int32),
         )
 

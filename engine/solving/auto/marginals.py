@@ -27,7 +27,7 @@ def solve_marginals(
     model: Model, given: dict[str, Any], incumbent: Incumbent, clock: Clock
 ) -> None:
     """Marginals need every variable in the search, so their runs do not simplify the model."""
-    marginals, limits = incumbent.marginals, replace(Settings(), **{"simplify": "on"} | given)
+    marginals, limits = incumbent.marginals, replace(Settings(simplify="on"), **given)
     assert marginals is not None
     for_ln_z, query = given | {"task": "PR", "query": ()}, limits.numbered(model).query
     whole = given | {"simplify": "off"}
