@@ -203,6 +203,9 @@ class Bound:
         belief = self.belief(region)
         return np.asarray(belief.reshape(len(belief), -1).sum(1))
 
+    def marginals(self) -> dict[int, Floats]:
+        return {v: self.marginal(v) for v in self.layout.graph.order}
+
     def spread(self, values: Floats, part: Scope, scope: Scope) -> Floats:
         """`values` over the variables of `scope` that are in `part`, shaped to broadcast."""
         domains = self.layout.graph.domains

@@ -7,7 +7,8 @@ A maximised variable leaves its best state for each entry of its message.
 
 import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -176,6 +177,26 @@ def pair_marginals(
         for scope in buckets.backward(clock)
         for u in scope[1:]
     }
+
+
+def scope_marginals(
+    model: Model, order: Order, scopes: Sequence[Scope], clock: Clock
+) -> tuple[Exact, list[Floats]]:
+    """ln Z, and the marginal on each of `scopes`, which are factors'. It checks no memory."""
+    buckets, rank = (
+        _Buckets(model, order),
+        {v: k for k, v in enumerate(order.variables)}.__getitem__,
+    )
+    ln_z = math.fsum([model.constant, *buckets.forward(True, clock)])
+    wanted, found = defaultdict(set), {}
+    for scope in scopes if ln_z > -math.inf else ():
+        wanted[min(scope, key=rank)].add(scope)
+    for held in buckets.backward(clock) if wanted else ():
+        for scope in wanted[held[0]]:
+            part = tuple(sorted(scope, key=rank))
+            found[scope] = buckets.sum_to(held, part).transpose([part.index(v) for v in scope])
+    rounding = _rounding(model, ln_z) if math.isfinite(ln_z) else 0.0
+    return Exact(ln_z, order, 0, rounding), [found[scope] for scope in scopes if found]
 
 
 def exact_samples(

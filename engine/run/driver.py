@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.assignments.feasible import explain_zero
 from engine.assignments.likely import improve_assignment
+from engine.bounds.mean_field import mean_field
 from engine.bounds.side import Side
 from engine.bounds.storage.memory import bookkeeping, least_memory
 from engine.clock import Clock, OutOfTime
@@ -148,7 +149,26 @@ class Driver:
         yield from self._last_phase()
         yield from self._restart()
         yield from self._tighten(settings.final_rounds)
+        yield from self._mean_field()
         yield from self._search()
+
+    def _mean_field(self) -> Iterator[Step]:
+        settings, state = self.settings, self.state
+        if settings.block_entries and state.graph.order and math.isfinite(state.value(Side.UPPER)):
+            model = model_to_bound(
+                settings.working_model(self._model), self._feasibility.assignment
+            )
+            limits = (
+                settings.block_entries,
+                settings.block_ibound or settings.ibound,
+                state.room - state.memory,
+            )
+            found = mean_field(
+                model, state.bounds[Side.UPPER].marginals(), *limits, settings.seed, self._clock
+            )
+            step = self._step(Kind.MEAN_FIELD).with_mean_field(found, self._clock.total_elapsed)
+            self._best_lower = step.best_lower
+            yield step
 
     def _search(self) -> Iterator[Step]:
         settings, state = self.settings, self.state

@@ -184,13 +184,32 @@ class Settings:
         None,
         "Beam width",
         "After the last round, a beam search keeps this many states at each variable, and tightens "
-        "both bounds. For `auto` it is the most, and 0 turns search and sampling off.",
+        "both bounds. For `auto` it is the most, and 0 turns off search, mean field and sampling.",
         "N",
         "no search, but `auto` searches as widely as its time allows",
         limits=(0, MAX_BEAM_WIDTH),
     )
     confidence: float = _setting(
         0.95, "Confidence", "The probability with which `auto`'s probable bounds both hold.", "P"
+    )
+    block_entries: int | None = _setting(
+        None,
+        "Block entries",
+        "After the last round, mean field on blocks may raise the lower bound. Their exact tables "
+        "have this many entries in all, and keep to the i-bound unless `block_ibound` is given.",
+        "",
+        "no mean field",
+        limits=(1, math.inf),
+        chosen_by_auto=True,
+    )
+    block_ibound: int | None = _setting(
+        None,
+        "Block i-bound",
+        "The largest width of such a block.",
+        "",
+        "the i-bound",
+        limits=(1, math.inf),
+        chosen_by_auto=True,
     )
     task: str = _choice("PR", "Task", "The question that is asked of the model.", TASKS)
     query: tuple[int, ...] = _setting(
@@ -230,6 +249,10 @@ class Settings:
         store("confidence", positive_number("The confidence", self.confidence, 1))
         if self.confidence == 1:
             raise InputError("The confidence must be below 1. `lower` and `upper` are certain.")
+        if self.block_entries and self.maximises:
+            raise InputError(
+                f"Mean field bounds a sum, so `block_entries` cannot serve {self.task}."
+            )
         if self.clamp and self.side != "lower":
             raise InputError("Clamping gives only a lower bound, so it needs the side 'lower'.")
 
@@ -273,7 +296,11 @@ class Settings:
     @property
     def keeps_upper(self) -> bool:
         """Whether the last rounds have an upper bound: to report it, or to guide the search."""
-        return Side.UPPER in self.sides or bool(self.beam_width) or self.task != "PR"
+        return (
+            Side.UPPER in self.sides
+            or bool(self.beam_width or self.block_entries)
+            or self.task != "PR"
+        )
 
     @property
     def footprint(self) -> int:
@@ -386,6 +413,8 @@ class SettingKeywords(TypedDict, total=False):
     simplify: str
     beam_width: int | None
     confidence: float
+    block_entries: int | None
+    block_ibound: int | None
     task: str
     query: Iterable[int | str]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from engine.bounds.mean_field import MeanField
 from engine.bounds.side import Side
 from engine.model.tasks import Assignment
 from engine.search.beam import BeamBounds
@@ -26,6 +27,7 @@ class Kind(StrEnum):
     SETTLE = "settle"  # The bucket is whole, or no candidate fits.
     JOIN = "join"  # Under the start `upper`: the lower bound starts, before the last rounds.
     RESTART = "restart"  # Under the start `restart`: the lower bound is tried from new starts.
+    MEAN_FIELD = "mean-field"  # With `block_entries`: mean field may raise the best lower bound.
     SEARCH = "search"  # With a `beam_width`: a beam search tightens the best bounds.
     END = "end"
 
@@ -123,6 +125,8 @@ class Step:
     seconds: float | None = field(default=None, compare=False)
     # MAP and marginal MAP: the assignment behind `best_lower`, at the steps that find a better one.
     decoded: Assignment | None = None
+    # MEAN_FIELD only: what it found. Its bound counts towards `best_lower`.
+    mean_field: MeanField | None = None
 
     @property
     def is_whole_end(self) -> bool:
@@ -132,6 +136,11 @@ class Step:
     def cut_short(self, interrupted: bool = False) -> "Step":
         """The END step of a run that is given up after this one."""
         return self.followed_by(Kind.END, timed_out=not interrupted, interrupted=interrupted)
+
+    def with_mean_field(self, found: MeanField, seconds: float | None) -> "Step":
+        """The MEAN_FIELD step after this one."""
+        best = max(self.best_lower, found.lower)
+        return self.followed_by(Kind.MEAN_FIELD, mean_field=found, seconds=seconds, best_lower=best)
 
     def searched(self, found: BeamBounds, seconds: float | None) -> "Step":
         """The SEARCH step after this one. It has both bounds, whichever side the rounds had."""

@@ -131,6 +131,8 @@ class Trace(Displayed):
             return settings
         if all(step.search is None for step in self.steps[-2:]):
             settings = replace(settings, beam_width=None)
+        if all(step.mean_field is None for step in self.steps[-3:]):
+            settings = replace(settings, block_entries=None)
         return replace(settings, most_moves=len(self._changes) - 1, most_rounds=last.rounds)
 
     def branch(self, index: int, move: Move) -> Settings:

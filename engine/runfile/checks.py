@@ -174,6 +174,7 @@ def _check_kind(step: Step, index: int) -> None:
         (step.kind is Kind.START) == (index == 0)
         and (step.change is not None) == (step.kind in (Kind.START, Kind.MOVE))
         and (step.search is not None) == (step.kind is Kind.SEARCH)
+        and (step.mean_field is not None) == (step.kind is Kind.MEAN_FIELD)
         and (step.kind is Kind.ROUND or not step.compacted)
         and (step.chosen is not None) == (step.kind in (Kind.SELECT, Kind.MOVE)),
         "a step does not hold what its kind needs",
@@ -182,7 +183,8 @@ def _check_kind(step: Step, index: int) -> None:
 
 def _check_numbers(step: Step, index: int, graph: JoinGraph) -> None:
     bounds = (step.lower, step.upper, step.best_lower, step.best_upper)
-    require(all(map(is_bound, bounds)), "a bound is not a number")
+    found = (step.mean_field.lower,) if step.mean_field else ()
+    require(all(map(is_bound, bounds + found)), "a bound is not a number")
     require(
         0 <= step.round <= step.rounds <= index
         and 0 <= step.ties <= len(step.candidates)

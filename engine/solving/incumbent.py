@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from engine.assignments.feasible import explain_zero
 from engine.assignments.weights import LogWeight
 from engine.bounds.exact import Exact, restored
 from engine.bounds.interval import CLOSE_ENOUGH, gap
+from engine.bounds.mean_field import MeanField
 from engine.bounds.side import Side
 from engine.clock import Clock
 from engine.model.model import Floats, Model
@@ -118,17 +119,31 @@ class Incumbent:
         self, point: RunPoint, found: BeamBounds, known: tuple[int, ...] | None
     ) -> None:
         """A search counts as the run up to `point`, followed by one SEARCH step."""
+        last = point.run.steps[point.length - 1].searched(found, self._clock.total_elapsed)
+        name = f"beam search of width {found.width:,}"
+        run = self._extended(point, last, name, known, beam_width=found.width)
+        self._offer(replace(run, assignment=found.assignment), found.lower, found.upper)
+
+    def take_mean_field(
+        self, point: RunPoint, found: MeanField, known: tuple[int, ...] | None, ibound: int
+    ) -> None:
+        """It counts as the run up to `point`, followed by one MEAN_FIELD step."""
+        last = point.run.steps[point.length - 1].with_mean_field(found, self._clock.total_elapsed)
+        name, limits = f"mean field on {found.blocks:,} blocks", {"block_ibound": ibound}
+        run = self._extended(point, last, name, known, block_entries=found.entries, **limits)
+        self._offer(replace(run, widest=max(run.widest, found.width + 1)), found.lower, math.inf)
+
+    def _extended(
+        self, point: RunPoint, last: Step, name: str, known: tuple[int, ...] | None, **changes: Any
+    ) -> _Run:
+        """The run up to `point` and then `last`, with the settings that repeat just that."""
         steps = [step for step in point.run.steps[: point.length] if step.kind is not Kind.END]
         counted = Trace(self._model, point.run.settings, steps).counted_settings()
-        searched = steps[-1].searched(found, self._clock.total_elapsed)
-        steps += searched, searched.followed_by(Kind.END)
-        steps[0] = replace(steps[0], assignment=known)
-        name = f"beam search of width {found.width:,} after the {point.run.name}"
-        settings = replace(counted, beam_width=found.width, assignment=known)
-        run = replace(
-            point.run, name=name, settings=settings, steps=steps, assignment=found.assignment
+        steps = [replace(steps[0], assignment=known), *steps[1:], last, last.followed_by(Kind.END)]
+        settings = replace(counted, assignment=known, **changes)
+        return replace(
+            point.run, name=f"{name} after the {point.run.name}", settings=settings, steps=steps
         )
-        self._offer(run, found.lower, found.upper)
 
     def take_probable(self, probable: Probable) -> None:
         if not self._probable_kept:
@@ -149,8 +164,7 @@ class Incumbent:
         if (upper < self._marginals_upper or self._marginals is None) and math.isfinite(
             bound.value
         ):
-            free = {v: bound.marginal(v) for v in driver.state.graph.order}
-            self._marginals = settings.simplified(self._model).marginals(free)
+            self._marginals = settings.simplified(self._model).marginals(bound.marginals())
             self._marginals_upper, self._given = upper, dict(settings.clamp)
 
     def take_exact(self, name: str, found: Exact, settings: Settings) -> None:

@@ -3,8 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from engine.bounds.assignment import decode
 from engine.bounds.exact import exact
+from engine.bounds.mean_field import mean_field
 from engine.bounds.side import Side
 from engine.clock import Clock
 from engine.model.generators import GridSpec, generate_grid
@@ -23,6 +26,8 @@ def load_kernels(settings: Settings, zeros: bool = False) -> None:
     usual = replace(settings, **{name: getattr(Settings, name) for name in settings.plugins})
     load_order_kernel()
     _precompile(usual.strategy, usual.tightener, settings.start, zeros)
+    if settings.block_entries:
+        _load_mean_field()
     if settings.beam_width or settings.task != "PR":
         load_search_kernels(diagram=settings.task != "PR")
 
@@ -33,6 +38,14 @@ def load_auto_kernels(limits: Settings, model: Model) -> None:
     searching = {"beam_width": int(limits.beam_width != 0), "task": limits.task}
     load_kernels(replace(typical, **searching, query=limits.query), model.has_zeros)  # type: ignore[arg-type]
     load_exact_kernels(limits.task)
+    if limits.has_lower_tables and limits.beam_width != 0:
+        _load_mean_field()
+
+
+@cache
+def _load_mean_field() -> None:
+    model = generate_grid(GridSpec(rows=1, columns=2))
+    mean_field(model, dict.fromkeys(model.free, np.full(2, 0.5)), 4, None, 10**6, 0, Clock())
 
 
 @cache

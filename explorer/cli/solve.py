@@ -239,7 +239,7 @@ def _methods(result: Result) -> Iterator[str]:
         if source is not None:
             settings = source.settings
             names = [*_SHOWN_SETTINGS, *["simplify"] * (settings.simplify == "on")]
-            names += ["beam_width"] * bool(settings.beam_width)
+            names += (name for name in ("beam_width", "block_entries") if getattr(settings, name))
             shown = ", ".join(f"{name} {getattr(settings, name)}" for name in names)
             yield f"{side} bound: {source.name} ({shown})."
 

@@ -2,5 +2,5 @@
 
 Read `stages` first. `sizing` picks orders and i-bounds, `lower_runs` proposes runs of the lower
 bound, and `time_budget` says when a run should stop moving. `searcher` is the second thread.
-`marginals` divides the time for that task.
+`mean_field_tries` sizes the blocks of mean field, and `marginals` divides the time for that task.
 """

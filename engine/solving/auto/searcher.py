@@ -25,7 +25,7 @@ from engine.search.heuristic import Heuristic
 from engine.search.marginals import Marginals
 from engine.search.sampling import log_weights
 from engine.solving.estimates import Estimates, Probable
-from engine.solving.incumbent import RunPoint
+from engine.solving.incumbent import Incumbent, RunPoint
 
 # A pass and its heuristic get at most this share of the memory limit, or what the run has left.
 _MEMORY_SHARE = 0.4
@@ -49,14 +49,6 @@ class Guide(NamedTuple):
     point: RunPoint
 
 
-class Searched(NamedTuple):
-    """A pass for bounds: where in a run its guide was taken, and the assignment that it kept."""
-
-    point: RunPoint
-    found: BeamBounds
-    known: tuple[int, ...] | None
-
-
 class Searcher:
     """Takes guides by `offer`, and puts what it finds in `found` for the main thread."""
 
@@ -68,7 +60,9 @@ class Searcher:
         if limits.maximises:
             self._bound_by = Decoder(model, limits).search
         self._known: tuple[int, ...] | None = None
-        self.found: SimpleQueue[Searched | Probable] = SimpleQueue()
+        # What the main thread is to tell its incumbent.
+        self.found: SimpleQueue[Callable[[Incumbent], None]] = SimpleQueue()
+        self._jobs: SimpleQueue[Callable[[Clock], Callable[[Incumbent], None]]] = SimpleQueue()
         self._limits, self._clock = limits, clock
         self._pilot = clock.part(_PILOT_SHARE)
         self._estimates, self._piloting = Estimates(limits.confidence), True
@@ -87,6 +81,10 @@ class Searcher:
             self._work.result()
             self._paused.clear()
             self._work = self._thread.submit(self._search, self._clock.until(self._paused))
+
+    def do_next(self, job: Callable[[Clock], Callable[[Incumbent], None]]) -> None:
+        """Have `job` done before the next pass. What it returns goes to `found`."""
+        self._jobs.put(job)
 
     def pause(self) -> None:
         """Give up the pass under way, and wait for the next `offer`."""
@@ -133,6 +131,9 @@ class Searcher:
             while (guide := self._guide) is not None:
                 clock.check()
                 self._offered.clear()
+                if not self._jobs.empty():
+                    self.found.put(self._jobs.get()(clock))
+                    continue
                 seconds = self._seconds(_BOUNDS_SHARE)
                 if guide is not searched[0] or self._width(guide, seconds) > 2 * searched[1]:
                     searched = guide, (found := self._bounds(guide, seconds, clock)).width
@@ -149,7 +150,7 @@ class Searcher:
         if self._limits.task == "MAP" and found.assignment is not None:
             self._known = cast(tuple[int, ...], found.assignment)
         self._note_pace(heuristic, found.width, clock.elapsed - started)
-        self.found.put(Searched(guide.point, found, known))
+        self.found.put(lambda incumbent: incumbent.take_search(guide.point, found, known))
         return found
 
     def _estimate(self, guide: Guide, clock: Clock, last: bool = False) -> None:
@@ -160,7 +161,7 @@ class Searcher:
         if self._piloting and not pilot:
             self._estimates, self._piloting = Estimates(self._limits.confidence), False
         self._estimates.add_estimate(value, width, counts=not pilot)
-        self.found.put(self._estimates.summary())
+        self._report()
 
     def _sample(self, guide: Guide, clock: Clock) -> None:
         with suppress(OutOfTime):
@@ -174,7 +175,7 @@ class Searcher:
         heuristic, size, report = guide.heuristic, 1, clock.part(0.5, _SECONDS_PER_REPORT)
         while clock.left and heuristic.variables:
             if not report.left:
-                self.found.put(probable := self._estimates.summary())
+                probable = self._report()
                 report = clock.part(1.0, max(_SECONDS_PER_REPORT, clock.elapsed / 2))
                 if probable.upper - probable.lower < _NARROW_ENOUGH:
                     return
@@ -183,7 +184,12 @@ class Searcher:
             self._estimates.add_weights(weights, heuristic)
             seconds = min(_SECONDS_PER_BATCH, clock.left)
             size = max(1, int(len(weights) * min(seconds / (clock.elapsed - started), 8.0)))
-        self.found.put(self._estimates.summary())
+        self._report()
+
+    def _report(self) -> Probable:
+        probable = self._estimates.summary()
+        self.found.put(lambda incumbent: incumbent.take_probable(probable))
+        return probable
 
     def _seconds(self, share: float) -> float:
         return min(max(share * self._clock.elapsed, _LEAST_SECONDS), 0.5 * self._clock.left)

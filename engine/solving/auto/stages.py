@@ -1,18 +1,18 @@
 """`auto`: the narrowest interval that a time limit allows.
 
 1. Exact elimination, at once if it is cheap. The model is simplified for all that follows.
-2. A quick run of both bounds, so that there is an answer early.
+2. A quick run of both bounds, so that there is an answer early. Mean field on blocks follows it.
 3. Exact elimination, in slices if need be, if it fits the i-bound and the time.
 4. Careful runs of the upper bound, at a larger i-bound each time that one converges. Meanwhile a
    second thread searches with the latest upper bound, for a lower bound and an estimate.
-5. In a pause of each, runs of the lower bound, unless the search's lower bound is far better.
+5. In a pause of each, runs of the lower bound, unless search or mean field does better.
 6. A last and widest search, beside importance sampling for the probable bounds.
 
 A task that maximises has no runs of the lower bound and no sampling: the search finds assignments.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
@@ -25,16 +25,17 @@ from engine.bounds.slicing import sliced_exact
 from engine.clock import Clock, OutOfTime
 from engine.errors import InputError, LimitError
 from engine.model.model import Model
+from engine.model.stand_ins import model_to_bound
 from engine.run.driver import Driver
 from engine.run.preparation import check_size
 from engine.run.settings import SETTINGS, Settings
 from engine.run.steps import Kind, Phase, Step
 from engine.search.heuristic import Heuristic
 from engine.solving.auto.lower_runs import LowerRuns
+from engine.solving.auto.mean_field_tries import MeanFieldTries
 from engine.solving.auto.searcher import Guide, Searcher
 from engine.solving.auto.sizing import EXACT_FAST, EXACT_SLOW, Sizing
 from engine.solving.auto.time_budget import TimeBudget
-from engine.solving.estimates import Probable
 from engine.solving.incumbent import Incumbent
 from engine.solving.precompile import load_auto_kernels, load_exact_kernels
 from engine.structure.orders import Order, make_order
@@ -67,6 +68,8 @@ _SECONDS_TO_GUIDE = 5e-5
 _COMPETITIVE, _MOSTLY = 0.15, 0.65
 # They then have less time than the careful run, and above this i-bound take one variable fewer.
 _QUICKER_ABOVE = 5
+# Mean field gives up if its cuts look like losing this many times what the lower bound falls short.
+_LOSS_TO_TRY = 4.0
 
 
 class Auto:
@@ -83,6 +86,7 @@ class Auto:
         self._guide_upper, self._next_guide = math.inf, _FIRST_GUIDE
         self._known: tuple[int, ...] | None = None
         self._quick_lower = -math.inf
+        self._mean_field: MeanFieldTries | None = None
 
     def exact_at_once(self) -> bool:
         """ln Z and all marginals by exact elimination, if that is cheap."""
@@ -242,6 +246,7 @@ class Auto:
             enough = (enough and own.left > 4 * own.elapsed) or not (brief.left or only_run)
             if enough and step.round and settings.final_rounds is None:
                 break
+        self._try_mean_field(upper)
         self._offer(upper)
         # Rounds are cheap beside the moves, and the lower bound needs hundreds of them.
         polishing = self._limits.has_lower_tables and not searching
@@ -276,6 +281,7 @@ class Auto:
                 self._offer(upper)
             if lower_due and step.round and not turn.left:
                 lower_due = False
+                self._try_mean_field(upper)
                 self._lower(upper, shared, clock.part(self._lower_share))
         self._offer(upper)
         self._incumbent.take_beliefs(driver)
@@ -294,6 +300,8 @@ class Auto:
         lead = incumbent.values[Side.LOWER] - self._quick_lower
         mostly_lower = incumbent.lower_shortfall > _MOSTLY * incumbent.gap
         promising = mostly_lower or lead <= _COMPETITIVE * incumbent.gap
+        if self._mean_field is not None and self._mean_field.best >= incumbent.values[Side.LOWER]:
+            promising = False
         if self._done or not clock.left or (searching and not promising):
             return
         runs = LowerRuns(self._simple, guide, self._known, self._limits.seed, clock, mostly_lower)
@@ -321,6 +329,25 @@ class Auto:
             yield step
             budget.resume()
 
+    def _try_mean_field(self, upper: Bound) -> None:
+        """Have the second thread try mean field from the latest step's beliefs, if that may pay."""
+        incumbent, limits, known = self._incumbent, self._limits, self._known
+        if self._searcher is None or not limits.has_lower_tables or self._done:
+            return
+        tries = self._mean_field = self._mean_field or MeanFieldTries(
+            model_to_bound(self._simple, known), limits
+        )
+        point, shortfall = incumbent.point(), incumbent.lower_shortfall or incumbent.gap
+        room = (limits.memory_limit - point.run.memory) // 2
+        if entries := tries.plan(shortfall, incumbent.values[Side.LOWER], room, self._clock):
+            beliefs, ibound = upper.marginals(), limits.ibound or len(self._simple.free)
+
+            def job(clock: Clock) -> Callable[[Incumbent], None]:
+                found = tries.run(beliefs, entries, ibound, _LOSS_TO_TRY * shortfall, clock)
+                return lambda incumbent: incumbent.take_mean_field(point, found, known, ibound)
+
+            self._searcher.do_next(job)
+
     def _offer(self, upper: Bound) -> None:
         """Give the search the upper bound of the latest step, if it is the best so far."""
         if self._searcher is None or self._clock.left < _SECONDS_TO_GUIDE * len(self._simple.free):
@@ -332,9 +359,6 @@ class Auto:
 
     def _collect(self) -> None:
         while self._searcher is not None and not self._searcher.found.empty():
-            if isinstance(found := self._searcher.found.get(), Probable):
-                self._incumbent.take_probable(found)
-            else:
-                self._incumbent.take_search(*found)
+            self._searcher.found.get()(self._incumbent)
         if self._limits.task == "MAP" and self._incumbent.assignment is not None:
             self._known = cast(tuple[int, ...], self._incumbent.assignment)

@@ -1,0 +1,121 @@
+"""Cutting a model into blocks that exact elimination can afford, along its weakest factors."""
+
+import math
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.clock import Clock
+from engine.model.model import Factor, Floats, Model, Scope
+from engine.structure.orders import Order, OrderSearch, make_order
+
+# One half of a cut may be this many thousandths larger than an even share. The best of so many cuts
+# is taken.
+_IMBALANCE, _CUTS = 280, 8
+# METIS takes whole numbers. A factor's cost is in units of this share of the mean, and one that
+# must not be cut counts as this many means.
+_UNIT, _FORBIDDEN = 0.01, 1000
+# A block's order gets so many more tries, if its tables are within this factor of all that is
+# allowed.
+_TRIES, _WITHIN_REACH = 30, 64
+
+
+class Block(NamedTuple):
+    """Some `variables`, numbered from 0 in `model`, which has the factors that lie wholly inside.
+
+    It also has a flat factor on each `boundary`: the part in this block of a factor that is cut.
+    These come last, and are given by the cut factor's index and the part's axes.
+    """
+
+    variables: list[int]
+    model: Model
+    boundary: list[tuple[int, tuple[int, ...]]]
+    order: Order
+
+
+def cut_into_blocks(
+    model: Model,
+    costs: Floats,
+    entries: int,
+    width: float,
+    seed: int,
+    clock: Clock,
+    most_cost: float = math.inf,
+) -> list[Block] | None:
+    """Halve the largest block until all have so many table `entries`, and none passes `width`.
+
+    `costs` has what cutting each conditioned factor costs. None once the cuts cost `most_cost`, or
+    if no blocks are small enough.
+    """
+    holding: dict[int, list[int]] = {v: [] for v in model.free}
+    for index, factor in enumerate(model.conditioned):
+        for v in factor.scope:
+            holding[v].append(index)
+    graph, blocks = _graph(model, costs), [_block(model, holding, list(model.free), entries, seed)]
+    while sum(b.order.entries for b in blocks) > entries or any(
+        b.order.width > width for b in blocks
+    ):
+        clock.check()
+        blocks.sort(key=lambda block: (block.order.width > width, block.order.entries))
+        if len(variables := blocks.pop().variables) < 2:
+            return None
+        blocks += (
+            _block(model, holding, half, entries, seed) for half in _halves(graph, variables, seed)
+        )
+        if costs[list({index for b in blocks for index, _ in b.boundary})].sum() >= most_cost:
+            return None
+    return blocks
+
+
+def _block(
+    model: Model, holding: dict[int, list[int]], variables: list[int], entries: int, seed: int
+) -> Block:
+    number = {v: k for k, v in enumerate(variables)}
+    inside, flat, boundary = [], [], []
+    for index in sorted({index for v in variables for index in holding[v]}):
+        factor = model.conditioned[index]
+        axes = tuple(axis for axis, v in enumerate(factor.scope) if v in number)
+        scope: Scope = tuple(number[factor.scope[axis]] for axis in axes)
+        if len(axes) == len(factor.scope):
+            inside.append(Factor(scope, factor.table))
+        else:
+            flat.append(Factor(scope, np.zeros([factor.table.shape[axis] for axis in axes])))
+            boundary.append((index, axes))
+    own = Model(tuple(model.domains[v] for v in variables), (*inside, *flat))
+    order = make_order(own, "min-fill")
+    if entries / _WITHIN_REACH < order.entries < entries * _WITHIN_REACH:
+        order = OrderSearch(own, order, seed).run(_TRIES)
+    return Block(variables, own, boundary, order)
+
+
+def _graph(model: Model, costs: Floats) -> Any:
+    """A sparse matrix of what it costs to part two variables."""
+    from scipy.sparse import csr_array  # Slow to import, and most runs cut nothing.
+
+    pairs = [
+        (*pair, index, len(factor.scope) - 1)
+        for index, factor in enumerate(model.conditioned)
+        for pair in permutations(factor.scope, 2)
+    ]
+    rows, columns, factors, others = np.array(pairs, np.int64).reshape(-1, 4).T
+    mean = (
+        costs[factors].mean(where=np.isfinite(costs[factors]))
+        if np.isfinite(costs[factors]).any()
+        else 0.0
+    )
+    shares = np.minimum(costs[factors] / max(mean, 1e-100), _FORBIDDEN) / (_UNIT * others)
+    return csr_array((1 + shares.astype(np.int64), (rows, columns)), (len(model.domains),) * 2)
+
+
+def _halves(graph: Any, variables: Sequence[int], seed: int) -> list[list[int]]:
+    import pymetis
+
+    own = graph[variables][:, variables]
+    options = pymetis.Options(ufactor=_IMBALANCE, ncuts=_CUTS, seed=seed % 2**31)
+    adjacency = pymetis.CSRAdjacency(own.indptr, own.indices)
+    _, sides = pymetis.part_graph(2, adjacency, eweights=own.data, recursive=True, options=options)
+    if len(set(sides)) < 2:
+        sides = [rank % 2 for rank in range(len(variables))]
+    return [[v for v, side in zip(variables, sides, strict=True) if side == k] for k in (0, 1)]
