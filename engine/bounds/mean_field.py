@@ -1,4 +1,4 @@
-"""A lower bound from mean field on blocks, after Xing, Jordan and Russell (2003).
+"""A lower bound from mean field on blocks.
 
 For any distribution q, ln Z ≥ E_q[Σ θ] + H(q). Here q makes large blocks of variables independent.
 Each block has its own factors, and in place of each cut factor that factor's mean over the other
@@ -109,7 +109,8 @@ class _Sweeps:
         # A marginal is off by at most the factor exp(2 · rounding), and a mean by the sum's own
         # error.
         sizes = max((self._model.conditioned[index].table.size for index in self.parts), default=0)
-        error = rounding + scale * (math.expm1(2 * rounding) + sizes * sys.float_info.epsilon)
+        off = min(math.expm1(min(2 * rounding, 2.0)), 2.0)
+        error = rounding + scale * (off + sizes * sys.float_info.epsilon)
         total = math.fsum(terms)
         return total - error - self._model.log_error - math.ulp(total)
 

@@ -96,8 +96,9 @@ class Marginals:
     def take_exact(self, marginals: Sequence[Floats], rounding: float) -> None:
         """Take the marginals of exact elimination, whose logs are off by at most `rounding`."""
         self._sums = np.concatenate([[], *marginals])
-        error = math.expm1(2 * rounding) * self._sums + sys.float_info.epsilon
-        self._narrow(slice(None), self._sums - error, self._sums + error)
+        if rounding < 1:
+            error = math.expm1(2 * rounding) * self._sums + sys.float_info.epsilon
+            self._narrow(slice(None), self._sums - error, self._sums + error)
 
     def condition_on(self, v: int, lowers: Floats, uppers: Floats, estimates: Floats) -> None:
         """Take bounds on ln Z(x_v = s) for each state s, and estimates of it."""

@@ -1,11 +1,11 @@
 """Cutting a model into blocks that exact elimination can afford, along its weakest factors."""
 
 import math
-from collections.abc import Sequence
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.clock import Clock
 from engine.model.model import Factor, Floats, Model, Scope
@@ -35,6 +35,14 @@ class Block(NamedTuple):
     order: Order
 
 
+class _Edges(NamedTuple):
+    """What it costs to part two variables. Each pair is listed both ways, and the list is sorted."""
+
+    tails: NDArray[np.int64]
+    heads: NDArray[np.int64]
+    weights: NDArray[np.int64]
+
+
 def cut_into_blocks(
     model: Model,
     costs: Floats,
@@ -53,7 +61,7 @@ def cut_into_blocks(
     for index, factor in enumerate(model.conditioned):
         for v in factor.scope:
             holding[v].append(index)
-    graph, blocks = _graph(model, costs), [_block(model, holding, list(model.free), entries, seed)]
+    edges, blocks = _edges(model, costs), [_block(model, holding, list(model.free), entries, seed)]
     while sum(b.order.entries for b in blocks) > entries or any(
         b.order.width > width for b in blocks
     ):
@@ -62,7 +70,7 @@ def cut_into_blocks(
         if len(variables := blocks.pop().variables) < 2:
             return None
         blocks += (
-            _block(model, holding, half, entries, seed) for half in _halves(graph, variables, seed)
+            _block(model, holding, half, entries, seed) for half in _halves(edges, variables, seed)
         )
         if costs[list({index for b in blocks for index, _ in b.boundary})].sum() >= most_cost:
             return None
@@ -90,32 +98,32 @@ def _block(
     return Block(variables, own, boundary, order)
 
 
-def _graph(model: Model, costs: Floats) -> Any:
-    """A sparse matrix of what it costs to part two variables."""
-    from scipy.sparse import csr_array  # Slow to import, and most runs cut nothing.
-
+def _edges(model: Model, costs: Floats) -> _Edges:
     pairs = [
         (*pair, index, len(factor.scope) - 1)
         for index, factor in enumerate(model.conditioned)
         for pair in permutations(factor.scope, 2)
     ]
-    rows, columns, factors, others = np.array(pairs, np.int64).reshape(-1, 4).T
-    mean = (
-        costs[factors].mean(where=np.isfinite(costs[factors]))
-        if np.isfinite(costs[factors]).any()
-        else 0.0
+    tails, heads, factors, others = np.array(pairs, np.int64).reshape(-1, 4).T
+    finite = costs[factors][np.isfinite(costs[factors])]
+    mean = max(finite.sum() / max(len(finite), 1), 1e-100)
+    shares = np.minimum(costs[factors], _FORBIDDEN * mean) / (mean * _UNIT * others)
+    keys, same = np.unique(tails * len(model.domains) + heads, return_inverse=True)
+    return _Edges(
+        *np.divmod(keys, len(model.domains)), 1 + np.bincount(same, shares).astype(np.int64)
     )
-    shares = np.minimum(costs[factors] / max(mean, 1e-100), _FORBIDDEN) / (_UNIT * others)
-    return csr_array((1 + shares.astype(np.int64), (rows, columns)), (len(model.domains),) * 2)
 
 
-def _halves(graph: Any, variables: Sequence[int], seed: int) -> list[list[int]]:
+def _halves(edges: _Edges, variables: list[int], seed: int) -> list[list[int]]:
+    """`variables` are sorted, and so are both halves."""
     import pymetis
 
-    own = graph[variables][:, variables]
+    inside = np.isin(edges.tails, variables) & np.isin(edges.heads, variables)
+    starts = np.searchsorted(edges.tails[inside], [*variables, variables[-1] + 1])
+    adjacency = pymetis.CSRAdjacency(starts, np.searchsorted(variables, edges.heads[inside]))
     options = pymetis.Options(ufactor=_IMBALANCE, ncuts=_CUTS, seed=seed % 2**31)
-    adjacency = pymetis.CSRAdjacency(own.indptr, own.indices)
-    _, sides = pymetis.part_graph(2, adjacency, eweights=own.data, recursive=True, options=options)
+    weights = edges.weights[inside]
+    _, sides = pymetis.part_graph(2, adjacency, eweights=weights, recursive=True, options=options)
     if len(set(sides)) < 2:
         sides = [rank % 2 for rank in range(len(variables))]
     return [[v for v, side in zip(variables, sides, strict=True) if side == k] for k in (0, 1)]
