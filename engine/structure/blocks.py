@@ -36,7 +36,7 @@ class Block(NamedTuple):
 
 
 class _Edges(NamedTuple):
-    """What it costs to part two variables. Each pair is listed both ways, and the list is sorted."""
+    """What parting two variables costs. Each pair is listed both ways, and the list is sorted."""
 
     tails: NDArray[np.int64]
     heads: NDArray[np.int64]
