@@ -98,7 +98,7 @@ def explore(
     --------
     >>> from engine import GridSpec, generate_grid
     >>> from explorer.notebook import explore
-    >>> explore(generate_grid(GridSpec(rows=4, columns=4)), "scope", ibound=2)  # doctest: +SKIP
+    >>> live = explore(generate_grid(GridSpec(rows=4, columns=4)), "scope", ibound=2)
     """
     named = Path(model).name if isinstance(model, str | Path) else "Model"
     subject = Subject(title or named, as_model(model))

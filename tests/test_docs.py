@@ -50,6 +50,7 @@ def sandbox(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("engine.solving.solve.DEFAULT_TIME", 0.5)
     monkeypatch.setattr(launch, "run", lambda arguments: None)
+    monkeypatch.setattr("explorer.notebook._SERVER.open", lambda call, port: "")
     monkeypatch.setattr("explorer.cli.study.Processes", lambda jobs: InProcess())
     monkeypatch.setattr("engine.studies.running.Processes", InProcess)
     with ExitStack() as stack:

@@ -19,6 +19,7 @@ from engine.sizes import DEFAULT_MEMORY
 from explorer.cli.notebook_client import Call
 from explorer.cli.serve import app_server, run_server
 from explorer.pages.app import create_app
+from explorer.session.compute import WORKERS
 from explorer.session.examples import EXAMPLES, Example
 from explorer.session.link import example_query, format_query
 from explorer.session.request import Request
@@ -26,7 +27,6 @@ from explorer.session.reruns import MOST_EARLIER, KeptRun, NotebookExample
 from explorer.session.sources import given
 from explorer.workers.limits import LIMITS
 from explorer.workers.plugins import OFFERED
-from explorer.workers.result_cache import forget_results
 
 MOST_CALLS = 20
 
@@ -64,9 +64,7 @@ class Calls:
 
     def add(self, call: Call) -> str:
         """The query of its page."""
-        edit = OFFERED.update(call.code.sources.values())
-        if edit.changed:
-            forget_results()
+        if (edit := OFFERED.update(call.code.sources.values())).changed:
             OFFERED.announce(edit)
         # It is the notebook's own machine, where `solve` would get this memory too.
         LIMITS.set(max(LIMITS.tables, call.settings.memory or DEFAULT_MEMORY))
@@ -79,7 +77,7 @@ class Calls:
         return format_query(example_query(entry.title))
 
 
-def main(port: int | None) -> None:
+def main(port: int) -> None:
     # Whatever is printed from here on must not land among the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -90,6 +88,7 @@ def main(port: int | None) -> None:
         _answer(answers, error)
         return
     _answer(answers, origins.url)
+    WORKERS.warm(1)
     listen = partial(_listen, calls, server.io_loop, answers)
     threading.Thread(target=listen, daemon=True).start()
     run_server(server)

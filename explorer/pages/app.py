@@ -92,9 +92,10 @@ def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = No
 def prepare(examples: Sequence[Example]) -> None:
     """Have the opening run computed, and a worker ready beside it, before anyone waits for them."""
     for example in examples:
-        share(example.request)
-    opening = examples[0].request
-    run_once(WORKERS, Job(partial(compute_run, opening), lambda items: None, key=key_of(opening)))
+        if example.is_shared:
+            share(example.request)
+    if key := key_of(opening := examples[0].request):
+        run_once(WORKERS, Job(partial(compute_run, opening), lambda items: None, key=key))
     WORKERS.warm(2)
 
 

@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.resources import files
-from typing import Any
+from typing import Any, ClassVar
 
 from engine.formats.files import File, parse_files
 from engine.model.generators import GridSpec, generate_grid
@@ -25,6 +25,8 @@ class Example:
     about: str
     request: Request
     recording: File | None = None
+    # Whether its run is computed once for all visitors.
+    is_shared: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         source = partial(offered, self.title, self.request.source)

@@ -47,6 +47,8 @@ class NotebookExample(Example):
 
     earlier: Sequence[KeptRun]
     keep: Callable[[KeptRun], None]
+    # So that leaving its page ends a run that would never end.
+    is_shared = False
 
 
 def is_good(run: Run) -> bool:

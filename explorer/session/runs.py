@@ -152,10 +152,13 @@ class SessionRuns(Observable):
             self._cursor.show(twin, twin.indices[Kind.SEARCH][0])
 
     def add(self, earlier: Sequence[Run]) -> None:
-        """Set finished runs of the same model beside the present ones."""
-        for run in earlier:
-            run.exact, run.no_exact = self.all[0].exact, self.all[0].no_exact
-        self._set(all=(*self.all, *earlier))
+        """Set finished runs of the same model beside the present ones, if any."""
+        present = self.all
+        self._set(all=(*present, *earlier))
+        if present:
+            self._share(ExactValue(present[0].exact, present[0].no_exact))
+        else:
+            self._solve()
 
     def show(self, rank: int) -> None:
         """Turn to another of `all`, at the same step if it has one."""

@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -25,7 +27,7 @@ class Mine(Adding):
     def score(self, context, move):
         place = context.graph.position[move.variable]
         return Score({}, place=place)
-
+{}
 explore(generate_grid(GridSpec(rows=4, columns=4)), Mine(alpha=2), ibound=2, move_rounds=2)"""
 
 
@@ -71,8 +73,28 @@ def lab(tmp_path):
         started = psutil.Process(process.pid).children(recursive=True)
         process.terminate()
         process.wait()
-    psutil.wait_procs(started, PATIENCE_SECONDS, callback=None)
-    assert [each for each in started if each.is_running() and each.status() != "zombie"] == []
+    # The explorer's server and its workers end with the kernel.
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while left := [each for each in started if is_alive(each)]:
+        assert time.monotonic() < deadline, left
+        time.sleep(0.05)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def listeners():
+    """The listening sockets of the processes that this test started."""
+    started = psutil.Process().children(recursive=True)
+    return [
+        c
+        for each in filter(is_alive, started)
+        for c in each.net_connections()
+        if c.status == "LISTEN"
+    ]
 
 
 def expected(sign):
@@ -94,9 +116,9 @@ def test_a_redefined_class_runs_beside_the_old_one(browser, lab, own_plugins):
     page.goto(lab)
     app = page.frame_locator(".jp-OutputArea iframe")
 
-    def run_cell(score):
+    def run_cell(score, more=""):
         expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible()
-        page.locator(".jp-Cell .cm-content").first.fill(CELL.format(score))
+        page.locator(".jp-Cell .cm-content").first.fill(CELL.format(score, more))
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.get_by_text("Run All Cells", exact=True).click()
 
@@ -117,4 +139,14 @@ def test_a_redefined_class_runs_beside_the_old_one(browser, lab, own_plugins):
     expect(app.locator(".runs .here td:last-child")).to_have_text(gaps[0])
     # The debugger measures an earlier run with the code that made it.
     expect(app.locator(".candidates .chosen .final")).to_have_text(gaps[0])
+
+    run_cell("place", "    def prepare(self, context): raise KeyError")
+    expect(app.locator(".notice.error")).to_contain_text("(line 10 of its cell). The last good")
+    expect(app.locator(".runs td:last-child")).to_have_text(gaps)
+
+    address = urlsplit(page.locator(".jp-OutputArea iframe").get_attribute("src"))
+    listening = [c.laddr.ip for c in listeners() if c.laddr.port == address.port]
+    assert listening == ["127.0.0.1"]
+    socket_url = f"http://{address.netloc}/ws"
+    assert page.request.get(socket_url, headers={"Origin": "http://evil.example"}).status == 403
     page.close()

@@ -28,7 +28,9 @@ class Explore:
     def __init__(self, shell: Shell, examples: Sequence[Example]) -> None:
         self._shell = shell
         self.session = session = Session(shell.document.add_next_tick_callback)
-        self._reruns = Reruns(session, shell.document.add_next_tick_callback, examples)
+        self._reruns = Reruns(
+            session, shell.document.add_next_tick_callback, examples, lambda: shell.browser.arrived
+        )
         self.debugger = debugger = Debugger(session)
         self._dashboard = Dashboard("", shell, debugger.select, session.cursor.seek, debugger.act)
         self._dashboard.arrange()

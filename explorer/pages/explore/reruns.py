@@ -1,6 +1,6 @@
 """Running again after a plug-in's edit, and setting the new run beside the earlier ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from engine.strategies.shipping import PluginCode
 from explorer.session.examples import Example
 from explorer.session.jobs import Post
+from explorer.session.link import Query, example_query
 from explorer.session.request import Request
 from explorer.session.reruns import (
     MOST_EARLIER,
@@ -22,6 +23,9 @@ from explorer.session.run import Run
 from explorer.session.session import Session
 from explorer.session.sources import given
 from explorer.workers.plugins import OFFERED, PluginEdit, latest
+
+_LAST_GOOD = "The last good run is on show."
+_LAST_LOADED = "The last version that loaded is still in use."
 
 
 @dataclass
@@ -38,10 +42,16 @@ class _Rerun:
 
 
 class Reruns:
-    """For one page. `post` queues a call in its document."""
+    """For one page. `post` queues a call in its document, and `asked` gives its first query."""
 
-    def __init__(self, session: Session, post: Post, examples: Sequence[Example]) -> None:
-        self._session = session
+    def __init__(
+        self,
+        session: Session,
+        post: Post,
+        examples: Sequence[Example] = (),
+        asked: Callable[[], Query | None] = dict,
+    ) -> None:
+        self._session, self._asked = session, asked
         self._examples = [each for each in examples if isinstance(each, NotebookExample)]
         # The plug-ins that each run's settings refer to.
         self._code: WeakKeyDictionary[Run, PluginCode] = WeakKeyDictionary()
@@ -58,7 +68,7 @@ class Reruns:
             if edit.file is None:
                 return
             if edit.error is not None:
-                session.refuse(f"{edit.error}. The last version that loaded is still in use.")
+                session.refuse(_followed(edit.error, _LAST_LOADED))
                 return
             if runs.all:
                 root = runs.all[0]
@@ -74,10 +84,12 @@ class Reruns:
 
     def _follow(self) -> None:
         runs = self._session.runs
-        if self._following or not runs.all:
+        if self._following:
             return
         self._following = True
         try:
+            if not (runs.all or self._fall_back()):
+                return
             self._pin()
             if runs.all[0] is not self._root:
                 self._root = runs.all[0]
@@ -89,6 +101,21 @@ class Reruns:
                     self._end(rerun, run)
         finally:
             self._following = False
+
+    def _fall_back(self) -> bool:
+        """Show the earlier runs of a notebook's call that failed before its first step."""
+        session, notice = self._session, self._session.notice
+        if session.runs.waiting or notice is None or not notice.is_error:
+            return False
+        for example in self._examples:
+            if example.earlier and example_query(example.title) == self._asked():
+                earlier = [kept.run() for kept in example.earlier]
+                with session.changing():
+                    session.runs.add(earlier)
+                    session.cursor.show(earlier[0], earlier[0].opening)
+                    session.refuse(_followed(notice.text, _LAST_GOOD))
+                return True
+        return False
 
     def _pin(self) -> None:
         """Rename the runs whose code has been replaced."""
@@ -107,8 +134,8 @@ class Reruns:
                     earlier = [kept.run() for kept in example.earlier]
                     step = earlier[0].opening if earlier else 0
                     self._rerun = _Rerun(request, earlier, step, example=example)
-        if errors := " ".join(f"{error}." for error in OFFERED.errors.values()):
-            session.refuse(f"{errors} The last version that loaded is still in use.")
+        if OFFERED.errors:
+            session.refuse(_followed(*OFFERED.errors.values(), _LAST_LOADED))
         if (rerun := self._rerun) is None:
             return
         rerun.run, rerun.told = run, False
@@ -127,8 +154,12 @@ class Reruns:
             if rerun.earlier:
                 with session.changing():
                     session.cursor.show(rerun.earlier[0], rerun.step)
-                    session.refuse(f"{run.failure}. The last good run is on show.")
+                    session.refuse(_followed(run.failure, _LAST_GOOD))
         elif rerun.earlier:
             session.mention(f"{rerun.cause} {change_text(rerun.earlier[0], run)}".strip())
         elif rerun.cause:
             session.mention(rerun.cause)
+
+
+def _followed(*sentences: str) -> str:
+    return " ".join(f"{sentence.removesuffix('.')}." for sentence in sentences)

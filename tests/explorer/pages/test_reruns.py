@@ -37,7 +37,7 @@ class Editor:
     def __init__(self, visitor, path):
         self.visitor, self.path = visitor, path
         path.write_text(SOURCE.format(FIRST))
-        self.files, self.reruns = PluginFiles([path]), Reruns(visitor, self.post, ())
+        self.files, self.reruns = PluginFiles([path]), Reruns(visitor, self.post)
         visitor.finish(Request(SMALL.source, replace(SMALL.settings, strategy="mine,alpha=2")))
 
     def post(self, call):
