@@ -24,6 +24,7 @@ _WORDS = re.compile(
 _MARKS = frozenset(';|){}"')
 _LONGEST_NAME = 1000
 _OBSERVED = re.compile(r"observed\s+(.+)", re.IGNORECASE)
+_POSITION = re.compile(r"bucketscope_position = (0\.[0-9]+|1\.0+) (0\.[0-9]+|1\.0+)")
 _TYPE = re.compile(r"discrete\[([0-9]+)\]", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[0-9],[0-9]")
 
@@ -57,6 +58,7 @@ class _Reader:
         self._variables: dict[str, _Variable] = {}
         self._states = self._entries = 0
         self.observed: list[str] = []
+        self._positions: dict[str, tuple[float, float]] = {}
 
     def read(self) -> Model:
         tokens = self._tokens
@@ -74,7 +76,9 @@ class _Reader:
             factors.append(variable.factor)
         states = tuple(tuple(variable.states) for variable in self._variables.values())
         names = tuple(self._variables)
-        return Model(tuple(map(len, states)), tuple(factors), names, state_names=states)
+        positions = tuple(self._positions.values()) * (len(self._positions) == len(names))
+        domains = tuple(map(len, states))
+        return Model(domains, tuple(factors), names, state_names=states, positions=positions)
 
     def _network(self) -> None:
         self._names("{", "the network's name")
@@ -240,6 +244,8 @@ class _Reader:
                 text = " ".join(part.strip('"') for part in self._until(";", "a property"))
                 if variable is not None and (found := _OBSERVED.fullmatch(text.strip())):
                     self.observed.append(f"{variable}={found[1][:60]}")
+                elif variable is not None and (found := _POSITION.fullmatch(text)):
+                    self._positions[variable] = float(found[1]), float(found[2])
             elif word != ";":
                 yield word
 

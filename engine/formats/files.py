@@ -16,6 +16,7 @@ import numpy as np
 from engine.collector import collector_paused
 from engine.errors import InputError
 from engine.formats.bif import parse_bif
+from engine.formats.bif_writer import bif_lines
 from engine.formats.cnf import parse_cnf
 from engine.formats.dialects import DIALECTS
 from engine.formats.disk import (
@@ -189,14 +190,17 @@ def with_evidence_names(path: PathLike) -> list[Path]:
 
 
 def write_model(model: Model, path: PathLike) -> None:
-    """Write a model as a UAI file, which holds no names. Its tables read back to the last bit.
+    """Write a model as UAI, or a Bayesian network as BIF. Both keep names and positions.
+
+    UAI's tables read back to the last bit, and BIF's to 15 digits.
 
     Parameters
     ----------
     model
         The model. Its evidence, if it has any, goes to `path` + `.evid`.
     path
-        The file. It holds logs if the extension is `.LG`, and is compressed if `.gz` follows.
+        The file. It is BIF if the extension is `.bif`, and holds logs if that is `.LG`. It is
+        compressed if `.gz` follows.
 
     Raises
     ------
@@ -213,8 +217,8 @@ def write_model(model: Model, path: PathLike) -> None:
     if not isinstance(model, Model):
         raise InputError(f"write_model takes a Model first, not {type(model).__name__}.")
     path = path_name(path)
-    if (extension := _extension(path)) in READERS:
-        raise InputError(f"Cannot write {path}: models are written as .uai or .LG files only.")
+    if (extension := _extension(path)) in READERS.keys() - {".bif"}:
+        raise InputError(f"Cannot write {path}: models are written as .uai, .LG or .bif only.")
     contents: dict[PathLike, str | bytes] = {}
     if model.evidence:
         contents[f"{path}.evid"] = format_evidence(model.evidence)
@@ -225,7 +229,8 @@ def write_model(model: Model, path: PathLike) -> None:
         )
     text = io.BytesIO()
     try:
-        for line in uai_lines(model, logs=extension == ".lg"):
+        lines = bif_lines(model) if extension == ".bif" else uai_lines(model, extension == ".lg")
+        for line in lines:
             text.write(line.encode())
             check_file_size(text.tell(), "the model")
     except InputError as error:

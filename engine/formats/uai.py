@@ -7,6 +7,7 @@ from engine.errors import InputError
 from engine.formats.bulk import read_in_bulk
 from engine.formats.dialects import Written, meant_factors
 from engine.formats.entries import format_entry
+from engine.formats.labels import labels_comment, with_labels
 from engine.formats.networks import network_notes
 from engine.formats.tables import Contents, TableReader, ignored
 from engine.formats.tokens import Tokens
@@ -37,7 +38,8 @@ def parse_uai(
     written = Written(text, source, bayes, domains, found.factors, children, found.scopes)
     factors, notes = meant_factors(written, dialect)
     model = Model(domains, factors, known_grid=_stated_grid(rest, len(domains)))
-    notes += ignored(source, sum(1 for _ in Tokens(rest, source)))
+    model, unfit = with_labels(model, rest, source)
+    notes += unfit + ignored(source, sum(1 for _ in Tokens(rest, source)))
     return model, notes + (network_notes(model, children, source) if bayes else [])
 
 
@@ -54,9 +56,9 @@ def _read_words(tokens: Tokens, logs: bool) -> Contents:
 
 
 def format_uai(model: Model, logs: bool = False) -> str:
-    """The text of `model`, without names or evidence. With `logs`, entries are natural logs.
+    """The text of `model`, without its evidence. With `logs`, entries are natural logs.
 
-    It reads back with the same logs, to the last bit, and the same grid.
+    It reads back with the same logs, to the last bit, and the same grid, names and positions.
     """
     return "".join(uai_lines(model, logs))
 
@@ -73,7 +75,7 @@ def uai_lines(model: Model, logs: bool = False) -> Iterator[str]:
         for start in range(0, table.size, _ENTRIES_PER_LINE):
             entries = table[start : start + _ENTRIES_PER_LINE].tolist()
             yield " ".join(repr(log) if logs else _entry(log, index) for log in entries) + "\n"
-    yield _grid_comment(model)
+    yield _grid_comment(model) + labels_comment(model)
 
 
 def _entry(log: float, factor: int) -> str:

@@ -1,4 +1,4 @@
-"""Which factors of a model are the conditional tables of a Bayesian network."""
+"""The conditional tables of a Bayesian network: which factors they are, and how they change."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -48,3 +48,38 @@ def is_bayesian(model: Model) -> bool:
         and all(v in tables or states == 1 for v, states in enumerate(model.domains))
         and all(not factor.scope and factor.table == 0 for factor in others)
     )
+
+
+def uniform(variable: int, states: int) -> Factor:
+    """The table of a variable with no parents, whose states are equally likely."""
+    return Factor((variable,), np.full(states, -np.log(states)))
+
+
+def with_parent(factor: Factor, parent: int, states: int) -> Factor:
+    """The conditional table with one more parent, on which it does not depend yet."""
+    table = np.repeat(factor.table[..., None, :], states, axis=-2)
+    return Factor((*factor.scope[:-1], parent, factor.scope[-1]), table)
+
+
+def without_parent(factor: Factor, parent: int) -> Factor:
+    """The conditional table with its rows averaged over the states of that parent."""
+    scope = tuple(v for v in factor.scope if v != parent)
+    return Factor(scope, _mean(factor.table, factor.scope.index(parent)))
+
+
+def with_states(factor: Factor, variable: int, old: Sequence[int | None], is_child: bool) -> Factor:
+    """The factor once the variable's states are those `old` ones. None stands for a new state,
+    which gets the mean of the present entries. A child's rows are made to sum to 1 again.
+    """
+    axis = factor.scope.index(variable)
+    mean = _mean(factor.table, axis)
+    table = np.stack([mean if s is None else factor.table.take(s, axis) for s in old], axis)
+    if is_child and set(old) != set(range(factor.table.shape[axis])):
+        # A row may have had all its mass on states that are gone.
+        table = np.where(table.max(axis=-1, keepdims=True) == -np.inf, 0.0, table)
+        table -= np.log(row_sums(table))[..., None]
+    return Factor(factor.scope, table)
+
+
+def _mean(table: Floats, axis: int) -> Floats:
+    return np.asarray(np.logaddexp.reduce(table, axis=axis) - np.log(table.shape[axis]))

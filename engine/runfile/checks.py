@@ -46,7 +46,15 @@ def checked_model(record: ModelRecord, read: Callable[[int], bytes]) -> Model:
         factors.append(Factor(scope, np.frombuffer(data, TABLE_ENTRY).reshape(shape)))
     require(record.grid is None or _places_all(record.grid, count), "its grid is not the model's")
     evidence = dict(record.evidence)
-    return Model(domains, tuple(factors), record.names, evidence, record.grid, record.state_names)
+    return Model(
+        domains,
+        tuple(factors),
+        record.names,
+        evidence,
+        record.grid,
+        record.state_names,
+        positions=record.positions,
+    )
 
 
 def checked_trace(model: Model, record: RunRecord, memory: int, effort: Effort) -> Trace:

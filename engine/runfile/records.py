@@ -31,6 +31,7 @@ class ModelRecord:
     state_names: tuple[tuple[str, ...], ...]
     evidence: tuple[tuple[int, int], ...]
     grid: Grid | None
+    positions: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ def encode(runs: Runs) -> bytes:
         model.state_names,
         tuple(model.evidence.items()),
         model.known_grid,
+        model.positions,
     )
     recorded = tuple(RunRecord(name, t.settings, tuple(t.steps)) for name, t in runs.traces.items())
     record = Record(runs.title, runs.exact, outline, recorded, runs.interval, runs.auto)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from engine.errors import InputError
+from engine.formats.bif_writer import bif_lines
 from engine.formats.evidence import format_evidence
 from engine.formats.uai import format_uai
 from engine.model.model import Model
@@ -19,7 +20,8 @@ from engine.runfile.files import runs_to_bytes
 from explorer.export.snippet import python_snippet
 from explorer.export.table import trace_csv
 
-RUN_FILE, MODEL_FILE = ".run", ".uai"
+RUN_FILE, MODEL_FILE, NETWORK_FILE = ".run", ".uai", ".bif"
+MODEL_FILES = (MODEL_FILE, NETWORK_FILE)
 
 Export = Callable[[Runs], str | bytes]
 
@@ -86,8 +88,8 @@ def compute_download(runs: Runs, extension: str, options: FigureOptions) -> Iter
     """The File menu's job for a worker process. The file is named after the model."""
     title = re.sub(r"\.(uai|lg|bif|ergo?|gz)\b", "", runs.title.lower().replace("×", "x"))
     stem = "-".join(re.findall(r"\w+", title))[:60] or "model"
-    if extension == MODEL_FILE:
-        yield model_download(runs.model, stem)
+    if extension in MODEL_FILES:
+        yield model_download(runs.model, stem, extension)
     elif extension == RUN_FILE:
         yield Download(stem + extension, runs_to_bytes(runs))
     else:
@@ -96,12 +98,15 @@ def compute_download(runs: Runs, extension: str, options: FigureOptions) -> Iter
         yield Download(stem + extension, content.encode() if isinstance(content, str) else content)
 
 
-def model_download(model: Model, stem: str) -> Download:
-    """The model as UAI, or as LG if an entry is beyond a float. Evidence is zipped with it."""
-    try:
-        name, text = f"{stem}.uai", format_uai(model)
-    except InputError:
-        name, text = f"{stem}.LG", format_uai(model, logs=True)
+def model_download(model: Model, stem: str, extension: str = MODEL_FILE) -> Download:
+    """The model as BIF or UAI, or as LG if an entry is beyond a float. Evidence is zipped in."""
+    if extension == NETWORK_FILE:
+        name, text = stem + extension, "".join(bif_lines(model))
+    else:
+        try:
+            name, text = stem + extension, format_uai(model)
+        except InputError:
+            name, text = f"{stem}.LG", format_uai(model, logs=True)
     if not model.evidence:
         return Download(name, text.encode())
     packed = io.BytesIO()

@@ -98,7 +98,7 @@ def _model(model: Model) -> Iterator[str]:
     yield from _argument("domains", model.domains)
     yield "    factors=factors,"
     numbered = all(name == f"x{v}" for v, name in enumerate(model.names))
-    for name in ("names", "state_names", "evidence", "known_grid"):
+    for name in ("names", "state_names", "evidence", "known_grid", "positions"):
         if (value := getattr(model, name)) and not (name == "names" and numbered):
             yield from _argument(name, value)
     yield ")"

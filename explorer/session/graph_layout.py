@@ -102,7 +102,7 @@ def _arrows(families: Iterable[Factor]) -> list[Edge]:
 
 
 def _placed(model: Model, arrows: list[Edge], nodes: Nodes) -> tuple[Router, Grid | None]:
-    if model.positions:
+    if 0 < len(model.positions) <= _MOST_ROUTED_VARIABLES:
         return at_positions(np.array(model.positions), nodes), None
     if arrows:
         return laid_out(arrows, True, nodes), None

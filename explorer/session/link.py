@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import msgspec
 
@@ -144,7 +144,8 @@ def _edit_text(edit: Edit) -> str:
     parts = (
         ",".join(str(n).removesuffix(".0") for n in part) for part in (edit.scope, edit.values)
     )
-    return ":".join([edit.verb, *parts]).rstrip(":")
+    names = ",".join(quote(name, safe=" ") for name in edit.names)
+    return ":".join([edit.verb, *parts, names]).rstrip(":")
 
 
 def _read_model(
@@ -193,9 +194,10 @@ def _read_edits(text: str, problems: list[str]) -> tuple[Edit, ...]:
     edits = []
     for part in filter(None, text.split(";")):
         try:
-            verb, scope, values = [*part.split(":"), ""][:3]
-            numbers = tuple(map(float, filter(None, values.split(","))))
-            edits.append(Edit(Verb(verb), tuple(map(int, scope.split(","))), numbers))
+            verb, *lists = [*part.split(":"), "", "", ""][:4]
+            scope, values, names = (list(filter(None, t.split(","))) for t in lists)
+            numbers = tuple(map(int, scope)), tuple(map(float, values))
+            edits.append(Edit(Verb(verb), *numbers, tuple(map(unquote, names))))
         except ValueError:
             problems.append(_problem("edits", part, "An edit looks like coupling:3,4:1.5."))
     return tuple(edits)

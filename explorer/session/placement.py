@@ -25,7 +25,7 @@ FONT = 12.0
 CARD = np.array([345.0, 330.0])
 # Graphviz lays out models up to these sizes within about a second.
 _MOST_LAYERED, _MOST_ARROWS, _MOST_STRESSED = 400, 700, 150
-_LEAST_RADIUS, _LARGEST_RADIUS = 13.0, 19.5
+LEAST_RADIUS, _LARGEST_RADIUS = 13.0, 19.5
 _LINE, _LINES = 18, 3
 _POINTS_PER_INCH = 72
 _PIVOTS = 30
@@ -46,7 +46,7 @@ class Nodes:
     def named(cls, names: Sequence[str]) -> "Nodes":
         labels = tuple(name if len(name) <= _LINE else _wrapped(name) for name in names)
         widths = np.array([FONT * text_width(label, bold=True) for label in labels])
-        if (radius := max(widths.max(initial=0) / 2 + 2.5, _LEAST_RADIUS)) <= _LARGEST_RADIUS:
+        if (radius := max(widths.max(initial=0) / 2 + 2.5, LEAST_RADIUS)) <= _LARGEST_RADIUS:
             return cls(labels, np.full((len(labels), 2), radius), True)
         heights = np.array([FONT * (label.count("\n") + 1) + 7 for label in labels])
         return cls(labels, np.column_stack([widths + 0.45 * heights, heights]) / 2, False)
@@ -65,14 +65,26 @@ def on_grid(grid: Grid, nodes: Nodes) -> Router:
 
 
 def at_positions(positions: Floats, nodes: Nodes) -> Router:
-    """The unit square becomes the smallest picture of the card's shape that parts the nodes."""
-    scale = max(spread_needed(positions * CARD, nodes.halves), 0.9)
-    extent = CARD * scale
-    # A node at the side of the square reaches past it.
+    """The smallest picture of the card's shape that parts the nodes.
+
+    A node at 0 or at 1 touches its side, whatever the node's size.
+    """
     reach = nodes.halves + LEAST_GAP / 2
-    low = np.minimum((positions * extent - reach).min(0, initial=0), 0)
-    high = np.maximum((positions * extent + reach).max(0, initial=0), extent)
-    return Router(positions * extent - low, nodes.halves, high - low)
+    extent = CARD * max(0.9, *(4 * reach.max(0, initial=0) / CARD))
+    for _ in range(10):
+        router = Router(reach + positions * (extent - 2 * reach), nodes.halves, extent)
+        if (needed := spread_needed(router.places, nodes.halves)) <= 1:
+            break
+        # Nodes in one place never part.
+        extent = extent * np.clip(needed, 1.01, 1.5)
+    return router
+
+
+def position_of(router: Router, place: Floats, half: Floats) -> tuple[float, float]:
+    """The position, to three decimals, that `at_positions` would turn into a node's `place`."""
+    reach = half + LEAST_GAP / 2
+    x, y = np.clip((place - reach) / np.maximum(router.extent - 2 * reach, 1), 0, 1).tolist()
+    return round(x, 3), round(y, 3)
 
 
 def laid_out(edges: Sequence[Edge], directed: bool, nodes: Nodes) -> Router:

@@ -7,13 +7,13 @@ from functools import partial
 from engine.errors import InputError, LimitError
 from engine.formats.evidence import parse_evidence
 from engine.formats.files import File, Loaded, parse_files, zero_notes
-from engine.model.edits import Draft, Edit
+from engine.model.edits import Draft, Edit, Verb
 from engine.model.generators import GridSpec, generate_grid
 from engine.model.model import Model
 
 MAX_VARIABLES = 10_000
 MAX_FACTORS = 50_000
-_EDITED = ", edited"
+_EDITED, _DRAWN = ", edited", "Drawn model"
 
 # How a link can name a model: by an example's title, by a grid's spec, or not at all.
 Origin = str | GridSpec | None
@@ -69,7 +69,8 @@ def edited(source: Source, edits: tuple[Edit, ...]) -> Subject:
     notes = tuple(dict.fromkeys(refusals))
     if not made:
         return replace(base, notes=notes)
-    title = base.title.removesuffix(_EDITED) + _EDITED
+    drawn = base.title == _DRAWN or any(edit.verb is Verb.CLEAR for edit in made)
+    title = _DRAWN if drawn else base.title.removesuffix(_EDITED) + _EDITED
     return Subject(title, draft.model(), notes, base.origin, tuple(made), base)
 
 

@@ -17,6 +17,7 @@ _DOWNLOADS = {
     ".csv": ("Table of steps", "CSV"),
     ".py": ("Python program", "It repeats the runs"),
     ".uai": ("Model", "UAI, zipped with any evidence"),
+    ".bif": ("Bayesian network", "BIF, zipped with any evidence"),
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from engine import (
@@ -111,6 +112,84 @@ def test_a_model_is_built_by_clicks_and_survives_a_reload(
     tab.button("Undo").click()
     edits.pop()
     made()
+
+
+def test_a_bayesian_network_is_drawn_from_nothing_and_gives_the_probability_of_its_evidence(
+    open_tab: Opener, server: Server, tmp_path: Path
+) -> None:
+    tab = open_tab(replace(server, url=f"{server.url}{LINK}&page=build"))
+    title, mouse = tab.find(".editor h2"), tab.page.mouse
+    expect(title).to_have_text("Change the model")
+    tab.button("New model").click()
+    expect(tab.button("Add variable")).to_have_attribute("aria-pressed", "true")
+    places = {
+        "Burglary": (0.2, 0.15),
+        "Earth quake": (0.8, 0.15),
+        "Alarm": (0.5, 0.5),
+        "John": (0.2, 0.85),
+        "Mary": (0.6, 0.85),
+    }
+
+    def at(x: float, y: float) -> tuple[float, float]:
+        box = tab.drawn("build")
+        return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+    for v, (name, place) in enumerate(places.items()):
+        mouse.click(*at(*place))
+        expect(title).to_have_text(f"Variable x{v}")
+        tab.field("Name").fill(name)
+        tab.field("States").fill("yes, no")
+        tab.button("Set name and states").click()
+        expect(title).to_have_text(f"Variable {name}")
+    tab.button("Add arrow").click()
+    arrows = {
+        (0, 2): "Alarm | Burglary",
+        (1, 2): "Alarm | Burglary, Earth quake",
+        (2, 3): "John | Alarm",
+        (2, 4): "Mary | Alarm",
+    }
+    for ends, table in arrows.items():
+        for v in ends:
+            tab.click_between("build", [v])
+        expect(tab.find(".editor h3").first).to_have_text(f"P({table})")
+    for v in (4, 0):
+        tab.click_between("build", [v])
+    expect(tab.find(".refusal")).to_contain_text("from Mary to Burglary would close a cycle")
+
+    tab.button("Select").click()
+    tables = [["0.1"], ["1/5"], ["0.9", "0.8", "0.3", "0.1"], ["0.9", "0.2"], ["0.7", "0.1"]]
+    for v, (name, rows) in enumerate(zip(places, tables, strict=True)):
+        tab.click_between("build", [v])
+        expect(title).to_have_text(f"Variable {name}")
+        entries = tab.find(".editor td input")
+        for row, text in enumerate(rows):
+            entries.nth(2 * row).fill(text)
+            entries.nth(2 * row + 1).fill("")
+        tab.button("Set table").click()
+        expect(entries.nth(1)).not_to_have_value("")
+        if v >= 3:
+            tab.button(f"{name} = yes").click()
+            expect(tab.button(f"{name} = yes")).to_have_attribute("aria-pressed", "true")
+    # P(Alarm) = .1 (.2 × .9 + .8 × .8) + .9 (.2 × .3 + .8 × .1) = .208, and
+    # P(John, Mary) = .208 × .9 × .7 + .792 × .2 × .1 = .14688.
+    expect(tab.find(".answer")).to_have_text("P(evidence) = 0.14688")
+
+    mouse.move(*at(*places["Mary"]))
+    mouse.down()
+    mouse.move(*at(0.8, 0.85), steps=4)
+    mouse.up()
+    expect(tab.page).to_have_url(re.compile("place:4:"))
+    tab.page.reload()
+    expect(tab.find(".answer")).to_have_text("P(evidence) = 0.14688")
+    assert tab.plotted("build labels", "text") == list(places)
+    with tab.page.expect_download() as waiting:
+        tab.button("Download as BIF").click()
+    zipfile.ZipFile(waiting.value.path()).extractall(tmp_path)
+    saved = read_model(tmp_path / "drawn-model.bif")
+    assert saved.names == tuple(places) and saved.states(2) == ("yes", "no")
+    assert math.exp(exact(saved).ln_z) == pytest.approx(0.14688)
+    wanted = [*list(places.values())[:4], (0.8, 0.85)]
+    assert max(map(math.dist, saved.positions, wanted)) < 0.1
 
 
 def test_a_link_restores_a_run_and_its_branch_is_kept_saved_and_opened(

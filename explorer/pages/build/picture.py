@@ -1,12 +1,13 @@
 """The model as the Build page draws it: its edges can be clicked, or its variables are numbered."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from engine.model.grid import Edge
 from engine.model.model import Scope
 from explorer.render.palette import Palette
-from explorer.render.scene import Box, Label, Line, Scene, Size, Stretch, clipped, pixels
+from explorer.render.scene import Box, Label, Line, Point, Scene, Size, Stretch, clipped, pixels
 from explorer.session.frame import Frame, UserSelection
 from explorer.session.run import Run
 from explorer.views.model.edges import edge_paths, model_edges
@@ -14,26 +15,63 @@ from explorer.views.model.picture import model_scene
 from explorer.views.model.window import ModelWindow, model_window
 
 
+def build_window(run: Run, scope: Scope, size: Size) -> ModelWindow:
+    """In a large model, it follows the selected variable."""
+    return model_window(_around(run, scope), size, editing=True)
+
+
 def build_scene(
-    run: Run, scope: Scope, picked: Sequence[int] | None, size: Size, palette: Palette
+    run: Run,
+    scope: Scope,
+    picked: Sequence[int] | None,
+    ends: Scope,
+    size: Size,
+    palette: Palette,
 ) -> Scene:
-    """`scope` is the selected variable or edge. With `picked`, the order is being set."""
-    around = Frame(run, 0, UserSelection(scope[0] if scope else None))
-    window = model_window(around, size)
-    scene = model_scene(around if len(scope) == 1 else Frame(run, 0), size, palette, window)
+    """`scope` is what is selected, and `ends` are the variables so far of an edge that is being
+    added. With `picked`, the order is being set.
+    """
+    window, around = build_window(run, scope, size), _around(run, scope)
+    scene = model_scene(
+        around if len(scope) == 1 and not ends else Frame(run, 0), size, palette, window
+    )
+    for v in window.places.keys() & (ends or scope * (len(scope) > 2)):
+        scene.pills.insert(0, _outline(window, v, window.places[v], palette.selected, 9))
+    if not run.model.domains:
+        text = "Click anywhere to add a variable."
+        font = pixels(15 * size.zoom)
+        scene.labels.append(Label(size.width / 2, size.height / 2, text, palette.muted, font))
     if picked is not None:
         _number(scene, run, window, picked, size, palette)
         return scene
     beneath, layout = [], run.graph_layout
     for (u, v), path in edge_paths(layout, window, _edges(around, window)):
         for start, end in pairwise(path):
-            if (u, v) == scope:
+            if {u, v} <= set(scope):
                 beneath.append(Line(*start, *end, palette.selected, 10 * window.scale))
             if v not in layout.couplings[u]:
                 beneath.append(Line(*start, *end, palette.tint(palette.muted, 0.6), 1, "1 3"))
             scene.stretches.append(Stretch(start, end, max(6 * window.scale, 6), (u, v)))
     scene.lines[:0] = filter(None, (clipped(line, *window.area) for line in beneath))
     return scene
+
+
+def dragged(
+    scene: Scene, window: ModelWindow, v: int, to: Point, joining: bool, palette: Palette
+) -> Scene:
+    """The scene with a line from v to the pointer if it is `joining`, or else v's outline there."""
+    if joining:
+        return replace(scene, lines=[*scene.lines, Line(*window.place(v), *to, palette.chosen, 2)])
+    return replace(scene, pills=[*scene.pills, _outline(window, v, to, palette.chosen, 2)])
+
+
+def _outline(window: ModelWindow, v: int, at: Point, colour: str, width: float) -> Box:
+    across, down = window.half(v)
+    return Box(*at, 2 * across, 2 * down, "#00000000", colour, width)
+
+
+def _around(run: Run, scope: Scope) -> Frame:
+    return Frame(run, 0, UserSelection(scope[0] if scope else None))
 
 
 def _edges(frame: Frame, window: ModelWindow) -> list[Edge]:

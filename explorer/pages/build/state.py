@@ -1,32 +1,44 @@
 """Changing the model and the order of a session's run, with undo. Each change starts a new run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from engine.errors import InputError
-from engine.model.edits import Draft, Edit
+from engine.model.edits import Draft, Edit, Verb
+from engine.model.generators import GridSpec
 from engine.model.model import Scope
 from engine.run.settings import Settings
 from explorer.session.observable import Observable
 from explorer.session.request import Request
 from explorer.session.run import Run
 from explorer.session.session import Session
-from explorer.session.sources import edited, given
+from explorer.session.sources import Subject, edited, from_grid, given
 
 
 @dataclass(frozen=True)
 class _Version:
-    """`picked` are the variables that the visitor has put at the head of `order`."""
+    """The model `base` after `edits`. `picked` are the variables that the visitor has put at the
+    head of `order`. Variables are given by their `identities`, which a removal does not change.
+    """
 
+    base: Subject
     edits: tuple[Edit, ...]
     order: str | tuple[int, ...]
+    query: tuple[int, ...] = ()
     picked: tuple[int, ...] = ()
+
+    def draft(self) -> Draft:
+        draft = Draft(self.base.model)
+        for edit in self.edits:
+            draft.apply(edit)
+        return draft
 
 
 class Builder(Observable):
     """The edits that lead to the session's model. Whoever draws them watches this, not the session.
 
-    A change that the engine refuses is taken back. `scope` is the selected variable or edge.
+    A change that the engine refuses is taken back. `scope` has the variables of what is selected.
     """
 
     def __init__(self, session: Session) -> None:
@@ -39,6 +51,7 @@ class Builder(Observable):
         # The versions that lead to the one asked for, and to the one on show.
         self._wanted: tuple[_Version, ...] = ()
         self._shown: tuple[_Version, ...] = ()
+        self._identities: list[int] = []
         session.watch(self._follow)
         self._follow()
 
@@ -48,13 +61,22 @@ class Builder(Observable):
 
     @property
     def picked(self) -> tuple[int, ...]:
-        return self._shown[-1].picked if self._shown else ()
+        return _numbers(self._shown[-1].picked, self._identities) if self._shown else ()
 
-    def edit(self, edit: Edit) -> None:
-        if self._root is not None:
-            Draft(self._root.model).apply(edit)
+    def draft(self) -> Draft:
+        """The model with all the edits so far, those that are still being run included."""
+        return self._wanted[-1].draft()
+
+    def edit(self, *edits: Edit) -> None:
+        """One undo takes them all back."""
+        if self._wanted:
             last = self._wanted[-1]
-            self._run(*self._wanted, replace(last, edits=(*last.edits, edit)))
+            self._run(*self._wanted, replace(last, edits=(*last.edits, *edits)))
+
+    def clear(self) -> None:
+        """Start from a model with no variable. A link names it as the smallest grid, cleared."""
+        base, self.scope = from_grid(GridSpec(rows=1, columns=1)), ()
+        self._run(*self._wanted, _Version(base, (Edit(Verb.CLEAR, ()),), Settings().order))
 
     def pick(self, variable: int) -> None:
         """Eliminate `variable` after those picked so far, or take it out of them again."""
@@ -62,28 +84,33 @@ class Builder(Observable):
             return
         if variable not in run.model.free:
             raise InputError(f"{run.model.names[variable]} is not summed over, so it has no place.")
-        last = self._wanted[-1]
-        picked = tuple(v for v in last.picked if v != variable)
-        picked += (variable,) * (picked == last.picked)
-        order = tuple(dict.fromkeys((*picked, *run.trace.order.variables)))
-        self._run(*self._wanted, _Version(last.edits, order, picked))
+        last, identities = self._wanted[-1], self._identities
+        picked = tuple(v for v in last.picked if v != identities[variable])
+        picked += (identities[variable],) * (picked == last.picked)
+        order = dict.fromkeys((*picked, *(identities[v] for v in run.trace.order.variables)))
+        self._run(*self._wanted, replace(last, order=tuple(order), picked=picked))
 
     def use_order(self, name: str) -> None:
         if self._wanted:
-            self._run(*self._wanted, _Version(self._wanted[-1].edits, name))
+            self._run(*self._wanted, replace(self._wanted[-1], order=name, picked=()))
 
     def undo(self) -> None:
         if self.can_undo:
             self._run(*self._wanted[:-1])
 
     def _run(self, *versions: _Version) -> None:
-        assert self._root is not None
-        subject, order = self._root.subject, versions[-1].order
+        last = versions[-1]
+        order, identities = last.order, last.draft().identities
         if not isinstance(order, str):
-            # A variable that is no longer observed needs a place too.
-            order = tuple(dict.fromkeys((*order, *range(len(subject.model.domains)))))
-        source = partial(edited, partial(given, subject.unedited), versions[-1].edits)
-        self._asked = Request(source, replace(self._settings, order=order))
+            # A variable that is new, or no longer observed, needs a place too.
+            order = _numbers(dict.fromkeys((*order, *identities)), identities)
+        settings = replace(self._settings, order=order)
+        if (query := _numbers(last.query, identities)) or not settings.query:
+            settings = replace(settings, query=query)
+        else:
+            # None of the variables that were asked about is left.
+            settings = replace(settings, query=(), task=Settings().task)
+        self._asked = Request(partial(edited, partial(given, last.base), last.edits), settings)
         self._wanted = versions
         self._session.runs.start(self._asked)
 
@@ -95,6 +122,7 @@ class Builder(Observable):
                 if self._asked is None or runs.request is not self._asked:
                     self._adopt(root)
                 self._shown = self._wanted
+                self._identities = self._shown[-1].draft().identities
             self._wanted = self._shown
         self.param.trigger("changed")
 
@@ -104,4 +132,16 @@ class Builder(Observable):
         self._settings, self.scope = replace(settings, moves=(), assignment=None, clamp=()), ()
         # The runs of `auto` have orders that it chose, and the visitor did not.
         order = request.settings_for(run.model).order if request else run.settings.order
-        self._wanted = tuple(_Version(edits[:n], order) for n in range(len(edits) + 1))
+        last = _Version(run.subject.unedited, edits, order)
+        identities = last.draft().identities
+        if not isinstance(order, str):
+            last = replace(last, order=tuple(identities[v] for v in order))
+        last = replace(last, query=tuple(identities[v] for v in settings.query))
+        first = int(bool(edits) and edits[0].verb is Verb.CLEAR)
+        self._wanted = tuple(replace(last, edits=edits[:n]) for n in range(first, len(edits) + 1))
+
+
+def _numbers(wanted: Iterable[int], identities: list[int]) -> tuple[int, ...]:
+    """The present numbers of the variables with the `wanted` identities that are left."""
+    numbers = {identity: v for v, identity in enumerate(identities)}
+    return tuple(numbers[identity] for identity in wanted if identity in numbers)

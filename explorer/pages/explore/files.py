@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from explorer.export.figures import FIGURES
-from explorer.export.outputs import MODEL_FILE, FigureOptions, compute_download
+from explorer.export.outputs import MODEL_FILES, FigureOptions, compute_download
 from explorer.export.subjects import recorded
 from explorer.pages.shell import Shell
 from explorer.session.jobs import JobSlot
@@ -55,7 +55,7 @@ class Files:
         except InputError as error:
             session.refuse(str(error))
             return
-        if extension == MODEL_FILE:
+        if extension in MODEL_FILES:
             runs = outline(runs)
         elif session.runs.computing and not figure:
             session.tell("The run is still growing, so the file holds the steps so far.")
@@ -78,7 +78,7 @@ class Files:
             if session.cursor.run is pending.replaced:
                 self._pending, why = None, session.notice.text if session.notice else ""
                 session.refuse(f"{why} {_NOT_MADE}".strip())
-            elif pending.extension == MODEL_FILE or not session.runs.computing:
+            elif pending.extension in MODEL_FILES or not session.runs.computing:
                 self._pending = None
                 self._prepare(pending.extension, pending.figure)
         self.menu.busy = self._busy

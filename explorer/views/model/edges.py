@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from engine.model.grid import Edge
 from explorer.render.palette import Palette
@@ -54,7 +54,7 @@ def fill_in_edges(frame: Frame, variables: Iterable[int]) -> set[Edge]:
     They are those of the messages as the join graph has them, so a split bucket makes fewer.
     """
     graph, couplings = frame.graph, frame.run.graph_layout.couplings
-    return {
+    edges = {
         (min(u, v), max(u, v))
         for v in variables
         if v in graph.position
@@ -62,6 +62,12 @@ def fill_in_edges(frame: Frame, variables: Iterable[int]) -> set[Edge]:
         for u in region.scope[1:]
         if u not in couplings[v]
     }
+    if frame.run.eliminates:
+        # Its graph is whole from the start, with messages that are yet to be sent.
+        done = graph.order[: frame.settled + (frame.current is not None)]
+        sent = (sorted(region.scope[1:]) for v in done for region in graph.bucket(v))
+        edges &= {pair for scope in sent for pair in combinations(scope, 2)}
+    return edges
 
 
 def _in_focus(frame: Frame) -> list[int]:

@@ -18,16 +18,19 @@ from explorer.views.model.window import ModelWindow, model_window
 from explorer.views.view import View, changes_structure
 
 
-def model_card(frame: Frame) -> CardText:
-    layout = frame.run.graph_layout
-    ties = layout.ties
+def model_keys(run: Run) -> list[Key]:
+    """What the kinds of the model's own edges look like."""
+    layout = run.graph_layout
     keys = [
         Key(tie, f"line {tie}")
         for tie in CouplingKind
-        if tie in ties and tie is not CouplingKind.UNSIGNED
+        if tie in layout.ties and tie is not CouplingKind.UNSIGNED
     ]
-    keys += [Key("co-parents", "line other")] * bool(layout.co_parents)
-    keys.append(Key("fill-in", "line current"))
+    return keys + [Key("co-parents", "line other")] * bool(layout.co_parents)
+
+
+def model_card(frame: Frame) -> CardText:
+    keys = [*model_keys(frame.run), Key("fill-in", "line current")]
     legend = [
         *(Key(name, name) for name in ("current", "candidate")),
         Key("chosen", "choice"),
@@ -38,7 +41,7 @@ def model_card(frame: Frame) -> CardText:
     ]
     if _shows_slack(frame):
         legend = [Key("each bucket's estimated share of the gap", "slack"), Key("split", "split")]
-    width = "width: strength" * (0 < len(ties) < 3)
+    width = "width: strength" * (0 < len(frame.run.graph_layout.ties) < 3)
     return CardText("Model", [*keys, width], tabs(frame, "shading"), legend=legend)
 
 

@@ -16,13 +16,16 @@ from engine.model.model import Floats
 from explorer.render.camera import Camera, Shown, start_of
 from explorer.render.scene import Point, Size
 from explorer.session.frame import Frame
-from explorer.session.placement import FONT, Nodes, spread_needed
+from explorer.session.placement import FONT, LEAST_RADIUS, Nodes, position_of, spread_needed
 from explorer.session.routing import LEAST_GAP, Router
 
 OVERVIEW_HEIGHT = 54
+# Up to this many variables, they can be moved, added and joined.
+MOST_DRAWN = 150
 # Type sizes in pixels: the least at which a model is shown whole unasked, the least that is drawn
 # at all, that of a window, and the largest.
 _WHOLE_FONT, _LEAST_FONT, _WINDOW_FONT, _LARGEST_FONT = 8.0, 6.0, 11.5, 22.0
+_EDITING_FONT = 16.0
 # In a larger model that is no grid, a variable's neighbours lie too far away for a window.
 _MOST_FOLLOWED = 45
 # More nodes than this would hold up a step, so coarse cells stand in for them.
@@ -63,6 +66,11 @@ class ModelWindow:
             return self.places[v]
         return tuple((self.origin + self.router.places[v] * self.stretch).tolist())
 
+    def position(self, point: Point, v: int | None = None) -> tuple[float, float]:
+        """The position in the model that puts variable v, or a new one, at a point of the scene."""
+        half = np.full(2, LEAST_RADIUS) if v is None else self.router.halves[v]
+        return position_of(self.router, (point - self.origin) / self.stretch, half)
+
     def half(self, v: int) -> Point:
         """Half the width and height of the variable's node."""
         width, height = self.router.halves[self.members.get(v, v)].tolist()
@@ -89,16 +97,16 @@ class ModelWindow:
         }
 
 
-def model_window(frame: Frame, size: Size, crop: bool = True) -> ModelWindow:
-    """With `crop`, the empty sides of a drawn model are cut off."""
+def model_window(frame: Frame, size: Size, editing: bool = False) -> ModelWindow:
+    """While it is `editing`, a drawn model keeps its empty sides, and room for more nodes."""
     layout, subject = frame.run.graph_layout, frame.run.subject.unedited.title
     router, card = layout.router, np.array([size.width, size.height])
-    low, extent = _bounds(frame) if crop else (np.zeros(2), router.extent)
+    low, extent = (np.zeros(2), router.extent) if editing else _bounds(frame)
     fit = float((card / extent).min())
-    whole = np.minimum(card / extent, fit * (1.3 if layout.grid else 3)) if crop else card / extent
-    largest = _LARGEST_FONT / FONT * size.zoom
+    whole = np.minimum(card / extent, fit * (1.3 if layout.grid and not editing else 3))
+    largest = (_EDITING_FONT if editing else _LARGEST_FONT) / FONT * size.zoom
     camera = size.camera if size.camera and size.camera.subject == subject else None
-    follows = camera is None and fit * FONT < _WHOLE_FONT
+    follows = camera is None and fit * FONT < _WHOLE_FONT and len(router.places) > 0
     if follows:
         zoom = _WINDOW_FONT / FONT * size.zoom / fit
         camera = Camera(subject, zoom, *((_focus(frame, card / whole / zoom) - low) / extent))
@@ -115,8 +123,9 @@ def model_window(frame: Frame, size: Size, crop: bool = True) -> ModelWindow:
         x=(size.width / 2 - left) / width, y=(size.height / 2 - upper) / height
     )
     shown = Shown(camera, width, height, max(largest / fit, 2.0))
+    drawable = editing and len(router.places) <= MOST_DRAWN
     area = ((0.0, top), (size.width, size.height))
-    if follows and not layout.grid and len(router.places) > _MOST_FOLLOWED:
+    if follows and not layout.grid and len(router.places) > _MOST_FOLLOWED and not drawable:
         return _neighbourhood(frame, size, area, shown)
     origin, scale = (left, upper) - low * stretch, min(fit * camera.zoom, largest * camera.zoom)
     centres, halves = origin + router.places * stretch, router.halves * scale - 0.01

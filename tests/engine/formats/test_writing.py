@@ -60,8 +60,8 @@ def test_an_entry_that_no_float_holds_needs_logs(log):
 
 
 def test_what_would_not_read_back_is_not_written(monkeypatch):
-    with pytest.raises(InputError, match=r"\.uai or \.LG"):
-        write_model(MODEL, "m.bif")
+    with pytest.raises(InputError, match=r"\.uai, \.LG or \.bif"):
+        write_model(MODEL, "m.erg")
     monkeypatch.setattr(disk, "MAX_FILE_BYTES", 20)
     with pytest.raises(LimitError, match=r"m\.uai\.gz"):
         write_model(MODEL, "m.uai.gz")

@@ -138,6 +138,30 @@ def test_quick_changes_add_up_and_are_undone_in_turn(visitor: Visitor) -> None:
     assert visitor.cursor.run.trace.steps == computed(SMALL).trace.steps and not builder.can_undo
 
 
+def test_a_removal_keeps_the_order_and_a_drawn_model_keeps_its_names_in_a_link(
+    visitor: Visitor,
+) -> None:
+    builder = Builder(visitor)
+    visitor.finish(SMALL)
+    builder.pick(4)
+    builder.pick(2)
+    builder.edit(Edit(Verb.REMOVE, (3,)))
+    visitor.settle()
+    run = visitor.cursor.run
+    assert [run.model.names[v] for v in run.trace.order.variables[:2]] == ["x4", "x2"]
+    assert builder.picked == (3, 2)
+    builder.clear()
+    builder.edit(Edit(Verb.ADD, (), (0.25, 1), (name := "a:b;c,d %20&é",)))
+    visitor.settle()
+    run = visitor.cursor.run
+    subject = read(format_query(write_link(run.subject, run.settings, EXAMPLES))).request.source()
+    assert (subject.model.names, subject.model.positions) == ((name,), ((0.25, 1),))
+    builder.undo()
+    builder.undo()
+    visitor.settle()
+    assert len(visitor.cursor.run.model.names) == 8
+
+
 def test_typed_entries_keep_their_digits_and_names_stay_text() -> None:
     first, _ = MODEL.factors[0].table
     edit = typed_edit(MODEL, Verb.TABLE, (0,), [entry_text(first), "e^900"])
@@ -145,7 +169,8 @@ def test_typed_entries_keep_their_digits_and_names_stay_text() -> None:
     for text in ("-1", "", "nan"):
         with pytest.raises(InputError):
             typed_edit(MODEL, Verb.TABLE, (0,), [text, "1"])
-    named = Subject("", replace(MODEL, names=("<img>", *MODEL.names[1:]))).model
+    model = replace(MODEL, names=("<img>", *MODEL.names[1:]))
+    named = computed(Request(partial(Subject, "", model)))
     assert "<img" not in editor_html(named, (0,)) + editor_html(named, (0, 1))
 
 
