@@ -8,7 +8,7 @@ ESTIMATES = {
     "sampled": "the log of an unbiased estimate of Z, kept within the guaranteed bounds",
     "middle": "only the middle of the guaranteed interval",
 }
-SPREAD = "the standard deviation of the passes that it is the mean of"
+SPREAD = "the standard deviation of the passes that it is the mean of, and not its own error"
 
 
 def confidence_text(confidence: float) -> str:

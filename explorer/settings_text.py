@@ -22,6 +22,7 @@ from engine.strategies.registry import STRATEGIES
 from engine.structure.orders import ORDERS
 
 _WANTED = {int: "a whole number", float: "a number", bool: "true or false", str: "a name"}
+_QUERY = tuple[int | str, ...]
 _ABOUT_AUTO = (
     f"Tries several runs for {DEFAULT_TIME:g} s, or the time given, and keeps the best for each "
     "bound. It is exact when that fits."
@@ -31,9 +32,9 @@ _ABOUT_AUTO = (
 def parse_field(owner: type, name: str, value: Any, label: str = "") -> Any:
     """Convert `value` to the type of the field `name` of `owner`, `Settings` or `GridSpec`.
 
-    Text holds a name, a number, `none` or `null`, a size for `memory`, or a list in JSON. A value
-    from a TOML file is taken as it is. A refusal calls the field `label`, by default its name.
-    Ranges and names are checked later, when `owner` is made.
+    Text holds a name, a number, `none` or `null`, a size for `memory`, or a list in JSON. A query
+    may also be names. A value from a TOML file is taken as it is. A refusal calls the field
+    `label`, by default its name. Ranges and names are checked later, when `owner` is made.
     """
     kind = _field_types(owner)[name]
     kinds = get_args(kind) or (kind,)
@@ -44,6 +45,10 @@ def parse_field(owner: type, name: str, value: Any, label: str = "") -> Any:
             return msgspec.convert(value, kind, strict=False)
         if (text := value.strip()).lower() in ("none", "null") and type(None) in kinds:
             return None
+        if name == "query":
+            # Text stays whole until the model can tell a name with spaces from several names.
+            listed = text.startswith("[")
+            return msgspec.json.decode(text, type=_QUERY) if listed else (text,) * bool(text)
         if text.startswith("["):
             return msgspec.json.decode(text, type=kind)
         if name == "memory" and text[-1:].isalpha():

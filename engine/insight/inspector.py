@@ -148,7 +148,8 @@ class Inspector:
         while trace[first].change is None and trace[first].kind not in (Kind.JOIN, Kind.RESTART):
             first -= 1
         steps = [i for i in range(first, last + 1) if i == first or trace[i].kind is Kind.ROUND]
-        bounds = (_bound(self._state(i), question.side) for i in steps[-_MOST_ROUNDS - 1 :])
+        believed = (self._state(i).believed for i in steps[-_MOST_ROUNDS - 1 :])
+        bounds = (each.get(question.side) or next(iter(each.values())) for each in believed)
         return tuple(copy_beliefs(bound, bucket) for bound in bounds)
 
     def _advice(self, index: int, bucket: int | None) -> Review:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.formats.bif_writer import bif_lines
+from engine.formats.competition import format_map
 from engine.formats.evidence import format_evidence
 from engine.formats.uai import format_uai
 from engine.model.model import Model
@@ -22,6 +23,7 @@ from explorer.export.table import trace_csv
 
 RUN_FILE, MODEL_FILE, NETWORK_FILE = ".run", ".uai", ".bif"
 MODEL_FILES = (MODEL_FILE, NETWORK_FILE)
+ASSIGNMENT_FILE = ".map"
 
 Export = Callable[[Runs], str | bytes]
 
@@ -90,12 +92,24 @@ def compute_download(runs: Runs, extension: str, options: FigureOptions) -> Iter
     stem = "-".join(re.findall(r"\w+", title))[:60] or "model"
     if extension in MODEL_FILES:
         yield model_download(runs.model, stem, extension)
+    elif extension == ASSIGNMENT_FILE:
+        yield assignment_download(runs, stem)
     elif extension == RUN_FILE:
         yield Download(stem + extension, runs_to_bytes(runs))
     else:
         content = exporter(extension, options)(runs)
         stem += f"-{options.figure}-step-{options.step}" if options.figure else ""
         yield Download(stem + extension, content.encode() if isinstance(content, str) else content)
+
+
+def assignment_download(runs: Runs, stem: str) -> Download:
+    """The best assignment of any of the runs, as the UAI competitions' result file."""
+    trace = max(runs.traces.values(), key=lambda each: each[-1].best_lower)
+    beaten = runs.interval is not None and trace[-1].best_lower > runs.interval[0]
+    best = (runs.auto and not beaten and runs.auto.assignment) or trace.assignment_at(-1)
+    if best is None:
+        raise InputError("No assignment has been found.")
+    return Download(f"{stem}.{trace.settings.task}", format_map(best, trace.settings.task).encode())
 
 
 def model_download(model: Model, stem: str, extension: str = MODEL_FILE) -> Download:

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.errors import LimitError
 from engine.model.model import Model
+from engine.model.tasks import value_name
 from engine.run.settings import Settings
 from engine.run.steps import Kind, Phase
 from engine.run.trace import Trace
@@ -24,7 +25,7 @@ import sys
 from itertools import islice
 from math import inf
 
-from engine import Factor, Model, Move, Settings, Trace, load_plugin, run_steps
+from engine import Factor, Model, Move, Settings, Trace, load_plugin, named_assignment, run_steps
 from engine.model.grid import Grid
 '''
 _PLUGINS = """
@@ -33,7 +34,11 @@ for path in sys.argv[1:]:
     load_plugin(path)"""
 _TAIL = """
 for name, trace in traces.items():
-    print(f"{name}: {trace[-1].best_lower} <= ln Z <= {trace[-1].best_upper}")
+    print(f"{name}: {trace[-1].best_lower} <= VALUE <= {trace[-1].best_upper}")
+"""
+_ASSIGNMENT = """\
+    if (best := trace.assignment_at(-1)) is not None:
+        print(named_assignment(model, best))
 """
 # Each optional import of the head, and the text that shows that the program uses it.
 _OPTIONAL = {
@@ -43,6 +48,7 @@ _OPTIONAL = {
     "from engine.model.grid import Grid\n": "Grid(",
     " Move,": "Move(",
     " load_plugin,": "load_plugin(",
+    " named_assignment,": "named_assignment(",
 }
 
 
@@ -82,10 +88,11 @@ def python_snippet(runs: Runs | Trace) -> str:
         lines.append(_PLUGINS)
     for name, trace in runs.traces.items():
         lines += _run(name, trace)
-    head, body = _HEAD, "\n".join(lines)
+    lines.append(_TAIL.replace("VALUE", value_name(trace.settings.task)))
+    head, body = _HEAD, "\n".join(lines) + _ASSIGNMENT * trace.settings.maximises
     for imported, use in _OPTIONAL.items():
         head = head if use in body else head.replace(imported, "")
-    return f"{head}\n{body}\n{_TAIL}".replace("\n\n\n", "\n\n")
+    return f"{head}\n{body}".replace("\n\n\n", "\n\n")
 
 
 def _model(model: Model) -> Iterator[str]:

@@ -18,7 +18,7 @@ def drawable(runs: Runs, with_exact: bool = True) -> list[Run]:
     runs
         Named runs of one model.
     with_exact
-        Whether to compute ln Z, if `runs` lack it and it is within the app's limits.
+        Whether to compute the exact value, if `runs` lack it and it is within the app's limits.
 
     Returns
     -------
@@ -35,7 +35,8 @@ def drawable(runs: Runs, with_exact: bool = True) -> list[Run]:
     """
     subject = Subject(runs.title, runs.model)
     unknown = runs.exact is None and with_exact
-    solved = solve_exactly(runs.model) if unknown else ExactValue(runs.exact)
+    settings = next(iter(runs.traces.values())).settings
+    solved = solve_exactly(runs.model, settings) if unknown else ExactValue(runs.exact)
     drawing, shown = graph_layout(runs.model), []
     for name, trace in runs.traces.items():
         run = Run(

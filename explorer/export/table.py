@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 
 from engine.formats.disk import check_file_size
+from engine.model.tasks import named_assignment
 from engine.run.steps import Step
 from engine.run.trace import Trace
 from engine.runfile.contents import Runs
@@ -15,6 +16,7 @@ _NUMBERS = ("round", "rounds", "lower", "upper", "best_lower", "best_upper", "en
 _PLACE = ("run", "step", "kind", "phase", "bucket", "mini_buckets")
 _CHOICE = ("move", "score", "by_user", "moves_in_batch", "candidates")
 _SEARCH = ("simplify", "beam_width", "search_lower", "search_upper")
+_TASK = ("task", "query", "assignment")
 
 
 def trace_csv(runs: Runs | Trace) -> str:
@@ -29,7 +31,9 @@ def trace_csv(runs: Runs | Trace) -> str:
     -------
     str
         CSV with a header. Numbers have all their digits, and infinities are `inf` and `-inf`.
-        `seconds` is empty for a run file that recorded no times.
+        `seconds` is empty for a run file that recorded no times. The bounds are on the value of
+        `task`. A run's first row has its `query`, and a step that finds a better `assignment` has
+        that.
 
     Examples
     --------
@@ -41,14 +45,14 @@ def trace_csv(runs: Runs | Trace) -> str:
     """
     written = io.StringIO()
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_PLACE + _NUMBERS + _CHOICE + _SEARCH + ("seconds",))
+    writer.writerow(_PLACE + _NUMBERS + _CHOICE + _SEARCH + ("seconds",) + _TASK)
     for name, trace in Runs.of(runs).traces.items():
         names = trace.model.names
         for index, step in enumerate(trace):
             found = step.search
             searched = (found.width, found.lower, found.upper) if found else ("", "", "")
             cells = [*_cells(step, names), trace.settings.simplify, *searched]
-            writer.writerow([_text(name), index, *cells, step.seconds])
+            writer.writerow([_text(name), index, *cells, step.seconds, *_task_cells(trace, index)])
             check_file_size(written.tell(), "The table")
     return written.getvalue()
 
@@ -61,6 +65,14 @@ def _cells(step: Step, names: tuple[str, ...]) -> list[object]:
         choice = [move, chosen.score, int(step.by_user), 1 + len(step.others)]
     place = (step.kind.value, step.phase.value, bucket, len(step.weights))
     return [*place, *(getattr(step, name) for name in _NUMBERS), *choice, len(step.candidates)]
+
+
+def _task_cells(trace: Trace, index: int) -> list[str]:
+    model, decoded = trace.model, trace[index].decoded
+    query = [model.names[v] for v in trace.settings.query] if index == 0 else []
+    states = named_assignment(model, decoded).items() if decoded is not None else ()
+    lists = (query, [f"{variable} = {state}" for variable, state in states])
+    return [trace.settings.task, *(_text(", ".join(each)) if each else "" for each in lists)]
 
 
 def _move(move: Move, names: tuple[str, ...]) -> str:

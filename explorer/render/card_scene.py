@@ -132,6 +132,7 @@ class Sheet:
             "eliminated": (p.faint, p.faint, "solid"),
             "observed": (p.faint, p.muted, "solid"),
             "clamped": (p.paper, p.lower, "solid"),
+            "maximised": (p.tint(p.lower, 0.25), p.lower, "solid"),
             "attractive": (p.paper, p.attractive, "solid"),
             "repulsive": (p.paper, p.repulsive, "5 2"),
             "zeros": (p.paper, p.ink, "2 3"),

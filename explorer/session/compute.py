@@ -16,6 +16,7 @@ from engine.insight.branches import branch_steps
 from engine.insight.inspector import Inspector
 from engine.machine import cores
 from engine.model.model import Model
+from engine.model.tasks import posed
 from engine.run.driver import run_steps
 from engine.run.refine import refined
 from engine.run.settings import SETTINGS, Settings
@@ -30,7 +31,7 @@ from engine.solving.solve import AUTO, solve
 from engine.structure.orders import Order, make_order
 from engine.worker import STOP_REQUESTED
 from explorer.session.graph_layout import GraphLayout, graph_layout
-from explorer.session.request import Request
+from explorer.session.request import LECTURE, Request
 from explorer.session.sources import Source, Subject
 from explorer.workers.limits import LIMITS
 from explorer.workers.pool import Pool
@@ -59,6 +60,7 @@ class AutoSoFar:
     title: str
     seconds: float
     found: AutoFindings
+    task: str = "PR"
 
     def after(self, earlier: "AutoSoFar | None") -> "AutoSoFar":
         """With the history of `earlier` first. A long one is thinned, since it is drawn often."""
@@ -98,7 +100,7 @@ class Begun:
 
 
 class ExactValue(NamedTuple):
-    """A model's ln Z, or in `no_exact` why it was not computed."""
+    """The exact value of a run's task, or in `no_exact` why it was not computed."""
 
     exact: float | None
     no_exact: str | None = None
@@ -194,16 +196,22 @@ def _compute_auto(subject: Subject, settings: Settings) -> Iterator[Status | Beg
                     stop.set()
                 now, what = latest[0], "auto is stopping" if stop.is_set() else "auto"
                 found = AutoFindings((now,), settings.confidence)
-                so_far = AutoSoFar(subject.title, settings.time or DEFAULT_TIME, found)
+                so_far = AutoSoFar(
+                    subject.title, settings.time or DEFAULT_TIME, found, settings.task
+                )
                 begun = any(map(math.isfinite, now[:2]))
-                yield Status(f"{what}: {interval_text(*now[:2])}", begun, so_far if begun else None)
+                yield Status(
+                    f"{what}: {interval_text(*now[:2], settings.task)}",
+                    begun,
+                    so_far if begun else None,
+                )
         finally:
             stop.set()
     result, runs = solving.result()
     note = (
         f"{'Cancelled after' if result.interrupted else 'In'} {result.seconds:.1f} s, auto found "
     )
-    note += interval_text(result.lower, result.upper)
+    note += interval_text(result.lower, result.upper, settings.task)
     source = exact_source(result)
     note += f" by {source.name}." if source else "."
     if source and source.name not in runs.traces:
@@ -223,21 +231,26 @@ def limited(steps: Iterable[Step]) -> Iterator[Step]:
         yield step
 
 
-def compute_exact(model: Model) -> Iterator[ExactValue]:
-    yield solve_exactly(model)
+def compute_exact(model: Model, settings: Settings) -> Iterator[ExactValue]:
+    yield solve_exactly(model, settings)
 
 
-def solve_exactly(model: Model) -> ExactValue:
-    """ln Z by exact elimination, unless that would take too much memory or time."""
+def solve_exactly(model: Model, settings: Settings = LECTURE) -> ExactValue:
+    """The value that runs with `settings` bound, unless it would take too much memory or time."""
     try:
-        return ExactValue(_exact_within_limits(model))
+        return ExactValue(_exact_within_limits(model, *question_of(settings)))
     except InputError as error:
         return ExactValue(None, str(error))
 
 
-def _exact_within_limits(model: Model) -> float:
-    order = make_order(model)
-    needed, memory = exact_memory(model, order), min(EXACT_MEMORY, LIMITS.tables)
+def question_of(settings: Settings) -> tuple[str, frozenset[int]]:
+    """The task and query of the value that a run bounds. Under MAR that is ln Z, as under PR."""
+    return (settings.task, frozenset(settings.query)) if settings.maximises else ("PR", frozenset())
+
+
+def _exact_within_limits(model: Model, task: str, query: frozenset[int]) -> float:
+    order = make_order(asked := posed(model, task, tuple(query)))
+    needed, memory = exact_memory(asked, order), min(EXACT_MEMORY, LIMITS.tables)
     limits: tuple[tuple[int, int, Callable[[int], str]], ...] = (
         (needed, memory, format_size),
         (order.entries, EXACT_ENTRIES, "{:,} entries".format),
@@ -245,4 +258,4 @@ def _exact_within_limits(model: Model) -> float:
     for cost, most, text in limits:
         if cost > most:
             raise LimitError(f"At width {order.width} it needs {text(cost)}, past {text(most)}.")
-    return exact(model, order, memory).ln_z
+    return exact(model, order, memory, task=task, query=query).value

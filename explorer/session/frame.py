@@ -9,6 +9,7 @@ from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.bounds.tighteners.tightener import Tightener
 from engine.insight.inspector import Reading
 from engine.insight.reviews import Review
+from engine.model.tasks import Assignment
 from engine.run.steps import Candidate, Kind, Phase, Step
 from engine.structure.joingraph import JoinGraph, Region
 from explorer.session.run import Run
@@ -79,6 +80,11 @@ class Frame:
         step = self.step
         searched = any(index <= self.index for index in self.run.indices[Kind.SEARCH])
         return (step.best_lower, step.best_upper) if searched else (step.lower, step.upper)
+
+    @property
+    def assignment(self) -> Assignment | None:
+        """The best that a task that maximises has found so far. Its value is the lower bound."""
+        return None if self.run.concealed else self.run.trace.assignment_at(self.index)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from engine.model.model import Model
 from engine.run.settings import Settings
 from engine.strategies.plugins import PLUGINS
 from explorer.session.examples import Example
-from explorer.session.request import LECTURE, Request
+from explorer.session.request import LECTURE, QUERIED, Request
 from explorer.session.sources import Origin, Source, Subject, edited, from_grid, grid_title
 from explorer.settings_text import parse_field
 
@@ -68,6 +68,8 @@ def write_link(subject: Subject, settings: Settings, examples: Sequence[Example]
         changed["order"] = _text(settings.order)
     if len(format_query(model | changed)) > MAX_QUERY:
         changed = {name: text for name, text in changed.items() if not text.startswith("[")}
+        if "query" not in changed and settings.task == "MMAP":
+            changed.pop("task", None)
         changed["settings"] = KEPT
     return model | changed
 
@@ -223,10 +225,20 @@ def _read_record(record: _Record, left: Query, prefix: str, problems: list[str])
             value = parse_field(type(record), name, text)
             if name in PLUGINS and isinstance(value, str):
                 PLUGINS[name].arguments(value)
-            record = replace(record, **{name: value})
+            changes = {name: value}
+            if name == "task":
+                changes["query"] = _read_query(record, str(value), left)
+            record = replace(record, **changes)
         except InputError as error:
             problems.append(_problem(prefix + name, text, str(error)))
     return record
+
+
+def _read_query(usual: Any, task: str, left: Query) -> Any:
+    """Marginal MAP is refused without its query, so the two are read together."""
+    if task.upper() not in QUERIED:
+        return ()
+    return parse_field(Settings, "query", left.pop("query")) if "query" in left else usual.query
 
 
 def _problem(name: str, text: str, why: str) -> str:

@@ -10,10 +10,12 @@ from heapq import nlargest
 from itertools import count
 from typing import NamedTuple
 
+from engine.bounds.side import Side
 from engine.insight.branches import FinalBounds, looseness
 from engine.insight.buckets import BucketTables
 from engine.insight.reviews import LEAST_REGRET, Review, tried
 from engine.model.model import Floats, Scope
+from engine.model.tasks import value_name
 from engine.run.settings import Settings
 from engine.run.steps import Candidate, Kind, Phase, Step
 from engine.run.trace import Trace
@@ -49,9 +51,9 @@ class Regret(NamedTuple):
 class Run:
     """`regions` holds every region that ever existed, and `slots` its place in its bucket's row.
 
-    `exact` is ln Z once it is known; `no_exact` says why it never will be. `drift` is a step that
-    replay does not reproduce, and `failure` the error that ended the run. `interval` and `auto` are
-    what `auto` found, if this is one of its runs.
+    `exact` is the task's exact value once it is known; `no_exact` says why it never will be.
+    `drift` is a step that replay does not reproduce, and `failure` the error that ended the run.
+    `interval` and `auto` are what `auto` found, if this is one of its runs.
 
     The debugger's measurements so far are by step: `reviews` has the gains, `ends` how the run ends
     after each move, and `regrets` the choices that passed over a better one. `run_out` holds the
@@ -109,6 +111,23 @@ class Run:
         """The variables that simplifying took out before the run began."""
         clamped = (v for v, _ in self.settings.clamp)
         return frozenset(self.model.free).difference(self.trace.order.variables, clamped)
+
+    @cached_property
+    def maximised(self) -> frozenset[int]:
+        """The free variables that the task maximises over."""
+        every = self.settings.task == "MAP"
+        query = self.settings.query if self.settings.maximises else ()
+        return frozenset(self.model.free if every else set(query).intersection(self.model.free))
+
+    @property
+    def value_name(self) -> str:
+        """What the bounds lie around, such as "ln Z"."""
+        return value_name(self.settings.task)
+
+    @property
+    def table_sides(self) -> tuple[Side, ...]:
+        """The bounds that have tables. An assignment's value, as a lower bound, has none."""
+        return (Side.UPPER,) if self.settings.maximises else self.settings.sides
 
     @property
     def manual(self) -> bool:

@@ -276,7 +276,7 @@ class SessionRuns(Observable):
 
     def _solve(self, key: Hashable = None) -> None:
         self._share(ExactValue(None))
-        work = partial(compute_exact, self.all[0].model)
+        work = partial(compute_exact, self.all[0].model, self.all[0].settings)
         self._solving.submit(work, self._share, key=key and (key, "exact"))
         self._unsolved = False
 

@@ -32,6 +32,7 @@ class Detail(StrEnum):
     SCORE = "score"
     COPIES = "copies"
     MARGINALS = "marginals"
+    ASSIGNMENT = "assignment"
 
 
 class Listing(StrEnum):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from engine.bounds.interval import bound_text, interval_text
 from engine.bounds.side import Side
+from engine.model.tasks import MAXIMISING
 from engine.runfile.contents import AutoFindings
 from engine.solving.result import Progress
 from explorer.estimate_text import confidence_text, probable_bounds, sampled_estimate
@@ -15,7 +16,7 @@ from explorer.render.palette import Palette
 from explorer.render.plot import Plot, Scale, Series, Span, padded
 from explorer.render.scene import Size
 from explorer.session.frame import Frame
-from explorer.views.bounds import LN_Z, SIGNS, bound_line, side_key
+from explorer.views.bounds import SIGNS, bound_line, side_key, value_scale
 from explorer.views.controls import tabs
 from explorer.views.view import View
 
@@ -43,7 +44,9 @@ def auto_legend(found: AutoFindings) -> list[Key | str]:
 
 
 @lru_cache(maxsize=4)
-def auto_plot(found: AutoFindings | None, palette: Palette, seconds: float = 0.0) -> Plot:
+def auto_plot(
+    found: AutoFindings | None, palette: Palette, seconds: float = 0.0, task: str = "PR"
+) -> Plot:
     """Each number holds until the next entry of the history. The axis has at least `seconds`."""
     history = found.history if found else ()
     starts = [progress.seconds for progress in history]
@@ -54,11 +57,12 @@ def auto_plot(found: AutoFindings | None, palette: Palette, seconds: float = 0.0
         "lower": _drawn(p.lower for p in twice),
         "upper": _drawn(p.upper for p in twice),
         "estimate": _drawn(map(sampled_estimate, twice)),
-        "guaranteed_text": [interval_text(p.lower, p.upper) for p in twice],
+        "guaranteed_text": [interval_text(p.lower, p.upper, task) for p in twice],
         "probable_text": [probable_text(p) or "none" for p in twice],
     }
     curves["estimate_text"] = [number(value) for value in _drawn(map(sampled_estimate, twice))]
     tips = [(name, f"@{name}_text") for name in ("guaranteed", "probable", "estimate")]
+    tips = tips[:1] if task in MAXIMISING else tips
     x, y = (0.0, max(seconds * (1 + _RUN_ON), *ends, 1e-3)), _value_range(history)
     boxes = [
         (start, max(band[0], y[0]), end, min(band[1], y[1]))
@@ -72,7 +76,7 @@ def auto_plot(found: AutoFindings | None, palette: Palette, seconds: float = 0.0
         *(line._replace(name="history", tips=[("seconds", "@x{0.00}"), *tips]) for line in lines),
         Series("line", curves, palette.chosen, 2, "4 2", y="estimate", name="history"),
     ]
-    return Plot("auto", series, Scale("seconds", x), Scale(LN_Z, y))
+    return Plot("auto", series, Scale("seconds", x), value_scale(task, y))
 
 
 def probable_text(progress: Progress) -> str | None:
@@ -96,7 +100,9 @@ def _value_range(history: Sequence[Progress]) -> Span:
 
 AUTO_VIEW = View(
     auto_card,
-    plot=lambda: lambda frame, palette: auto_plot(frame.run.auto, palette),
+    plot=lambda: (
+        lambda frame, palette: auto_plot(frame.run.auto, palette, task=frame.run.settings.task)
+    ),
     width=6,
     page_size=Size(620, 150),
     figure_size=Size(640, 300),

@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.bounds.interval import bound_text
 from engine.bounds.side import Side
+from engine.model.tasks import value_name
 from engine.run.steps import Kind
 from explorer.render.card import CardText, Key
 from explorer.render.palette import Palette
@@ -20,7 +21,6 @@ from explorer.views.debugger.details import details_card
 from explorer.views.readout import exact_text
 from explorer.views.view import View
 
-LN_Z = "ln Z, nats"
 SIGNS = {Side.UPPER: "▼", Side.LOWER: "▲"}
 _MARKERS = {Side.UPPER: "inverted_triangle", Side.LOWER: "triangle"}
 _MAX_POINTS = 1000
@@ -31,9 +31,7 @@ _FEW_ROUNDS = 10
 def bounds_card(frame: Frame) -> CardText:
     run = frame.run
     keys: list[Key | str] = [
-        side_key(side, " is −∞, off the chart" * (getattr(frame.step, side) == -math.inf))
-        for side in SIGNS
-        if side in run.settings.sides
+        side_key(side, _remark(frame, side)) for side in SIGNS if side in run.settings.sides
     ]
     keys.append(Key("move", sign="╵"))
     keys += [Key("restart", sign="●", colour=Side.LOWER)] * bool(run.indices[Kind.RESTART])
@@ -43,6 +41,12 @@ def bounds_card(frame: Frame) -> CardText:
     exact = Key(f"exact {exact_text(run)}", "line exact")
     keys.append(exact if run.no_exact is None else f"No exact value. {run.no_exact}")
     return CardText("Bounds", keys, tabs(frame, "detail"))
+
+
+def _remark(frame: Frame, side: Side) -> str:
+    if getattr(frame.step, side) == -math.inf:
+        return " is −∞, off the chart"
+    return ": best assignment" * (side is Side.LOWER and frame.run.settings.maximises)
 
 
 class BoundsPlot:
@@ -67,7 +71,11 @@ class BoundsPlot:
             Series("vertical", here, palette.current, 1.5, name="cursor"),
             *(bound_points(side, here, palette, 11)._replace(name="cursor") for side in SIGNS),
         ]
-        return plot._replace(y=Scale(LN_Z, (low, high)), marks=marks, cursor=here["x"][0])
+        return plot._replace(y=plot.y._replace(span=(low, high)), marks=marks, cursor=here["x"][0])
+
+
+def value_scale(task: str, span: Span) -> Scale:
+    return Scale(f"{value_name(task)}, nats", span)
 
 
 def side_key(side: Side, remark: str = "") -> Key:
@@ -80,7 +88,7 @@ def bound_line(side: Side, columns: Columns, palette: Palette, width: float) -> 
 
 
 def bound_points(side: Side, columns: Columns, palette: Palette, size: float) -> Series:
-    """As `bound_line`, but a triangle at each value, which points towards ln Z."""
+    """As `bound_line`, but a triangle at each value, which points towards the exact value."""
     return bound_line(side, columns, palette, size)._replace(kind="points", marker=_MARKERS[side])
 
 
@@ -163,7 +171,7 @@ def _whole_runs(runs: Sequence[Run], palette: Palette, version: object) -> tuple
     )
     marks.append(exact_line(run.exact, palette))
     lows, highs = zip(*(value_range(one, one.first_choice) for one in runs), strict=True)
-    y, step_at = Scale(LN_Z, (min(lows), max(highs))), partial(axis.step_at, run)
+    y, step_at = value_scale(run.settings.task, (min(lows), max(highs))), partial(axis.step_at, run)
     return axis, Plot("bounds", series, axis.scale, y, marks, None, step_at), value_range(run, 0)
 
 

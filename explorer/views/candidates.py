@@ -67,7 +67,8 @@ def _footnote(frame: Frame) -> str:
         bucket = frame.names[offer.candidates[0].move.bucket]
         return f"Add one of these to bucket {bucket}, or click a variable for its bucket."
     when = "" if step is frame.step else " before the last move"
-    whose = "" if step.beliefs is None else f" from the {step.beliefs} bound's beliefs"
+    smoothed = "smoothed " * frame.run.settings.maximises
+    whose = "" if step.beliefs is None else f" from the {smoothed}{step.beliefs} bound's beliefs"
     if whose and issubclass(frame.run.strategy, MutualInformation):
         whose += at_weight_one(frame)
     notes = [f"Scored{whose}{when}."] * bool(when or whose)
@@ -102,7 +103,7 @@ def _head(frame: Frame) -> list[Cell]:
     tip += ", settled by many rounds before it and after it" * frame.tightens
     truth = "From exact elimination" + ", given the clamps" * bool(frame.run.settings.clamp)
     true_mi = [Cell("true MI", "", {"title": truth})] * _has_truth(frame)
-    gains = (Cell(f"{side} gain", side, {"title": tip}) for side in frame.run.settings.sides)
+    gains = (Cell(f"{side} gain", side, {"title": tip}) for side in frame.run.table_sides)
     final = Cell(final_name(frame), "", {"title": "Where the whole run ends after this move"})
     return [
         Cell(),
@@ -132,7 +133,7 @@ def _measured_row(frame: Frame, rank: int, share: float) -> TableRow:
     score = Cell(_score(candidate), "score", look | does("score", which))
     measures = [*_measures(frame, rank)] if fits(candidate) else []
     # A move that does not fit has no gain, and its reason needs the room.
-    span = 1 if measures else 2 + len(frame.run.settings.sides) + _has_truth(frame)
+    span = 1 if measures else 2 + len(frame.run.table_sides) + _has_truth(frame)
     own = number_cells(offer.candidates, candidate)
     cells = (score, *own, *measures, Cell(verdict, "verdict", {"colspan": span}))
     return _named_row(frame, candidate, cells)
@@ -147,7 +148,7 @@ def _measures(frame: Frame, rank: int) -> Iterator[Cell]:
     gain = review and review.gains[rank]
     best = review is not None and review.best == candidate
     by_gain = best and regret is not None and not regret.final
-    for side in frame.run.settings.sides:
+    for side in frame.run.table_sides:
         value = getattr(gain, side, None)
         text = number(value) if value is not None else "–" if review else "…"
         yield Cell(text, classes(gain=True, best=best, regret=by_gain))

@@ -5,6 +5,7 @@ from typing import Any
 
 from explorer.render.html import Html, tag
 from explorer.session.frame import Frame
+from explorer.session.run import Run
 from explorer.session.view_options import TABS, Detail
 
 _TIPS = {
@@ -19,7 +20,8 @@ _TIPS = {
     "region": "A region's table, messages and belief",
     "score": "The table behind a candidate's score",
     "copies": "How far the copies of a split variable agree",
-    "marginals": "Estimated marginals against exact ones",
+    "marginals": "Each marginal's estimate, inside its guaranteed interval",
+    "assignment": "The best assignment so far",
     "algorithm": "The algorithm, with this step's line lit",
     "regrets": "The choices that passed over a better move",
     "runs": "The original run and its branches",
@@ -37,6 +39,17 @@ def button(label: str, action: str, value: object = "", tip: str | None = None) 
     return tag("button", label, class_="action", title=tip, **does(action, value))
 
 
+def has_tab(run: Run, tab: str) -> bool:
+    """Whether a run has anything for that tab."""
+    maximises = run.settings.maximises
+    only: dict[str, object] = {
+        Detail.AUTO: run.auto,
+        Detail.MARGINALS: not maximises,
+        Detail.ASSIGNMENT: maximises,
+    }
+    return bool(only.get(tab, True))
+
+
 def tabs(frame: Frame, field: str, counts: Mapping[Any, int] | None = None) -> Html:
     """The tabs for one view option, some with a count. Empty if the frame has no options."""
     if frame.view_options is None:
@@ -51,6 +64,6 @@ def tabs(frame: Frame, field: str, counts: Mapping[Any, int] | None = None) -> H
             **does(field, choice),
         )
         for choice in TABS[field]
-        if choice is not Detail.AUTO or frame.run.auto
+        if has_tab(frame.run, choice)
     )
     return tag("nav", *buttons, class_=f"tabs of-{field}")

@@ -13,6 +13,10 @@ from explorer.views.view import View, changes_structure
 # Depth, what the line does (a kind of step, or a phase's rounds), and its text.
 _Line = tuple[int, Kind | Phase | None, str]
 _EXTREMES = {Side.UPPER: "max", Side.LOWER: "min"}
+_OPERATORS = {
+    "MAP": "eliminate every variable by max, not by sum",
+    "MMAP": "eliminate the query last and by max, not by sum",
+}
 
 
 def pseudocode_card(frame: Frame) -> CardText:
@@ -21,11 +25,12 @@ def pseudocode_card(frame: Frame) -> CardText:
     step, settings = frame.step, frame.run.settings
     limit = "memory" if settings.ibound is None else f"i-bound {settings.ibound}"
     bounds = "both bounds" if len(settings.sides) > 1 else f"the {settings.side} bound"
+    tightened = "the upper bound" if settings.maximises else bounds
     pick = "let the user pick" if frame.run.manual else f"pick by {frame.run.strategy.score_name}"
     x = "x" if frame.current is None else frame.names[frame.current]
     move: list[_Line] = [
         (1, Kind.MOVE, "add its regions; absorb their subsets"),
-        (1, Phase.MOVES, _tighten(bounds, "U", settings.move_rounds)),
+        (1, Phase.MOVES, _tighten(tightened, "U", settings.move_rounds)),
     ]
     loop: list[_Line]
     if settings.schedule == "buckets":
@@ -40,25 +45,29 @@ def pseudocode_card(frame: Frame) -> CardText:
         among = "in many buckets at once" if settings.schedule == "batches" else "in any bucket"
         loop = [(0, None, f"while a move fits {limit}, {among}:"), (1, Kind.SELECT, pick), *move]
     origin = " from the upper one" * frame.tightens
-    joins = settings.start == "upper" and settings.side != "upper"
-    restarts = settings.start == "restart" and settings.side != "upper"
+    joins = settings.start == "upper" and settings.has_lower_tables
+    restarts = settings.start == "restart" and settings.has_lower_tables
     restarts &= frame.tightens and settings.final_rounds != 0
     # The card has no room for another line, so the search shares the last.
     width = settings.beam_width
-    last = f"search with a beam of width {width:,}, and return" if width else f"return {bounds}"
+    result = "the bound and the best assignment" if settings.maximises else bounds
+    last = f"search with a beam of width {width:,}, and return" if width else f"return {result}"
     lines: list[_Line] = [
+        *[(0, None, _OPERATORS.get(settings.task, ""))] * settings.maximises,
         (0, Kind.START, "give every factor a mini-bucket of its own"),
-        (0, Phase.INITIAL, _tighten(bounds, "T", settings.initial_rounds)),
+        (0, Phase.INITIAL, _tighten(tightened, "T", settings.initial_rounds)),
         *loop,
         *[(0, Kind.JOIN, f"start the lower bound{origin}")] * joins,
         *[(0, Kind.RESTART, "restart the lower bound, if that is tighter")] * restarts,
-        (0, Phase.FINAL, _tighten(bounds, "V", settings.final_rounds)),
+        (0, Phase.FINAL, _tighten(tightened, "V", settings.final_rounds)),
         (0, Kind.SEARCH if step.kind is Kind.SEARCH else Kind.END, last),
     ]
     if not frame.tightens:
         lines = [line for line in lines if not isinstance(line[1], Phase)]
-        others = " or ".join(_EXTREMES[side] for side in reversed(settings.sides))
-        lines.insert(1, (0, Kind.ROUND, f"sum in one per bucket; take the {others} in the rest"))
+        others = " or ".join(_EXTREMES[side] for side in reversed(frame.run.table_sides))
+        text = f"sum in one per bucket; take the {others} in the rest"
+        text = "take the max in each mini-bucket" if settings.task == "MAP" else text
+        lines.insert(1 + settings.maximises, (0, Kind.ROUND, text))
     lit = step.phase if step.kind is Kind.ROUND and frame.tightens else step.kind
     items = (
         tag("li", text, class_=classes(lit=does is lit), style=f"padding-left: {0.4 + 1.2 * n}em")

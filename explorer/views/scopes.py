@@ -35,7 +35,8 @@ def scopes_card(frame: Frame) -> CardText:
     )
     hidden = len(frame.variables) - _MAX_COLUMNS
     more = [f"and {hidden:,} more variables"] * (hidden > 0)
-    keys = [f"bucket {frame.names[step.bucket]}", "w: weight in each bound"]
+    about = "w: weight, 0 for a max" if frame.run.settings.maximises else "w: weight in each bound"
+    keys = [f"bucket {frame.names[step.bucket]}", about]
     return CardText(_TITLE, keys, body=[Table(list(_head(frame)), groups, style), *more])
 
 
@@ -53,7 +54,11 @@ def _head(frame: Frame) -> Iterator[Cell]:
             selected=v == frame.selection.variable,
         )
         yield Cell(_column(frame, v), style, {"title": frame.names[v], **selects(UserSelection(v))})
-    yield from (Cell(f"w {side}", f"weight {side}") for side in (Side.LOWER, Side.UPPER))
+    yield from (Cell(f"w {side}", f"weight {side}") for side in _sides(frame))
+
+
+def _sides(frame: Frame) -> tuple[Side, ...]:
+    return frame.run.table_sides if frame.run.settings.maximises else (Side.LOWER, Side.UPPER)
 
 
 def _rows(frame: Frame, name: str, step: Step) -> Iterator[TableRow]:
@@ -74,7 +79,7 @@ def _cells(frame: Frame, weights: Weights, gained: set[int]) -> Iterator[Cell]:
         sign = "✚" if v in gained else "●" if v in scope else "·"
         style = "gained" if v in gained else "" if v in scope else "absent"
         yield Cell(sign, style + " selected" * (v == frame.selection.variable))
-    for weight in (weights.lower, weights.upper):
+    for weight in (getattr(weights, side) for side in _sides(frame)):
         yield Cell("–" if weight is None else number(weight), "weight")
 
 

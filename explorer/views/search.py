@@ -28,7 +28,7 @@ def search_card(frame: Frame) -> CardText:
         return CardText("Search", [form], shown, legend=[about])
     legend: list[Key | str] = [
         Key(f"Width {found.width:,} {losses_text(frame, found)}.", "box lost"),
-        f"It found {interval_text(found.lower, found.upper)}.",
+        f"It found {interval_text(found.lower, found.upper, frame.run.settings.task)}.",
     ]
     return CardText("Search", [form], shown, legend=legend)
 

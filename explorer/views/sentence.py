@@ -44,6 +44,9 @@ def _start(frame: Frame) -> str:
     clamping = f"clamps {counted(len(clamp), 'variable')} ({clamps_text(frame)}) and " * bool(clamp)
     if removed := frame.run.removed:
         clamping = f"removes {counted(len(removed), 'variable')} by simplifying, then {clamping}"
+    if frame.run.settings.task == "MMAP":
+        summed = len(set(graph.order) - frame.run.maximised)
+        clamping += f"sums out {counted(summed, 'variable')} and maximises the rest. It "
     return (
         f"The run {clamping}starts fully relaxed, with "
         f"{counted(len(graph.regions), 'mini-bucket')} in "
@@ -61,7 +64,9 @@ def _round(frame: Frame) -> str:
         Phase.FINAL: (settings.final_rounds, "after the last move"),
     }[step.phase]
     of = "" if most is None else f" of {most:,}"
-    return f"Round {step.round:,}{of} {when} adjusts shifts and weights: {_effect(frame)}."
+    # Every weight of a maximum is 0.
+    adjusted = "shifts" if settings.task == "MAP" else "shifts and weights"
+    return f"Round {step.round:,}{of} {when} adjusts {adjusted}: {_effect(frame)}."
 
 
 def _select(frame: Frame) -> str:
@@ -116,7 +121,8 @@ def _settle(frame: Frame) -> str:
     step, name = frame.step, _bucket(frame)
     after = f" after {counted(len(frame.moves), 'move')}" if frame.moves else ""
     if len(step.weights) == 1:
-        return f"Bucket {name} is a single mini-bucket{after}, so {name} is summed out exactly."
+        how = "maximised" if step.bucket in frame.run.maximised else "summed"
+        return f"Bucket {name} is a single mini-bucket{after}, so {name} is {how} out exactly."
     obstacles, ibound = {c.obstacle for c in step.candidates}, frame.run.settings.ibound
     if frame.run.manual:
         why = "the moves are left to you"
@@ -158,7 +164,7 @@ def _search(frame: Frame) -> str:
 
 
 def _end(frame: Frame) -> str:
-    step, exact = frame.step, frame.run.exact
+    step, exact, task = frame.step, frame.run.exact, frame.run.settings.task
     if step.why_zero:
         return f"Z = 0. {step.why_zero}"
     made = (1 + len(frame.run.trace[index].others) for index in frame.run.indices[Kind.MOVE])
@@ -170,9 +176,9 @@ def _end(frame: Frame) -> str:
     elif step.interrupted:
         text += "; the run was cancelled"
     if frame.run.search is not None:
-        text += f"; with the search, {interval_text(*frame.bounds)}"
+        text += f"; with the search, {interval_text(*frame.bounds, task)}"
     elif _differ(step.best_lower, step.lower) or _differ(step.best_upper, step.upper):
-        text += f"; the best met were {interval_text(step.best_lower, step.best_upper)}"
+        text += f"; the best met were {interval_text(step.best_lower, step.best_upper, task)}"
     elif exact is not None and _differ(step.lower, step.upper):
         text += f"; the exact value is {number(exact)}" + ", since Z = 0" * (exact == -math.inf)
     return text + "."
@@ -186,31 +192,40 @@ def _other(frame: Frame) -> str:
 def _sides(frame: Frame) -> list[Side]:
     """The bounds that the run has at this step, the upper first."""
     settings, joins = frame.run.settings, frame.run.indices[Kind.JOIN]
-    waiting = settings.start == "upper" and not (joins and joins[0] <= frame.index)
+    joined = settings.maximises or (joins and joins[0] <= frame.index)
+    waiting = settings.start == "upper" and not joined
     return [side for side in reversed(settings.sides) if side is Side.UPPER or not waiting]
 
 
 def _interval(frame: Frame) -> str:
-    step, sides = frame.step, _sides(frame)
+    step, sides, settings = frame.step, _sides(frame), frame.run.settings
+    name = frame.run.value_name
     if step.upper == -math.inf:
         return "the upper bound is −∞, which proves that Z = 0: no assignment is possible"
     if len(sides) < 2:
         known = {
-            Side.UPPER: f"ln Z ≤ {bound_text(step.upper, Side.UPPER)}",
-            Side.LOWER: f"ln Z ≥ {bound_text(step.lower, Side.LOWER)}",
+            Side.UPPER: f"{name} ≤ {bound_text(step.upper, Side.UPPER)}",
+            Side.LOWER: f"{name} ≥ {bound_text(step.lower, Side.LOWER)}",
         }
         return known[sides[0]] if sides else _WAITING
     if step.lower == -math.inf:
         upper = bound_text(step.upper, Side.UPPER)
-        return f"ln Z ≤ {upper}, while zeros in the tables leave the lower bound at −∞"
+        if settings.maximises:
+            return f"{name} ≤ {upper}, while no assignment that is possible has been found"
+        return f"{name} ≤ {upper}, while zeros in the tables leave the lower bound at −∞"
     if not _differ(step.lower, step.upper):
-        return f"the bounds meet: ln Z = {number(step.upper)}"
-    return f"{interval_text(step.lower, step.upper)}, a gap of {gap_text(step.lower, step.upper)}"
+        proof = ", which proves that no assignment is better" * settings.maximises
+        return f"the bounds meet{proof}: {name} = {number(step.upper)}"
+    interval = interval_text(step.lower, step.upper, settings.task)
+    return f"{interval}, a gap of {gap_text(step.lower, step.upper)}"
 
 
 def _effect(frame: Frame) -> str:
     old, new = frame.previous, frame.step
     changes = {s: _change(getattr(old, s), getattr(new, s), s) for s in _sides(frame)}
+    if len(changes) > 1 and frame.run.settings.maximises:
+        better = "with a better assignment " * _differ(old.lower, new.lower)
+        return f"the upper bound {changes[Side.UPPER]}, and {better}the lower {changes[Side.LOWER]}"
     if len(changes) > 1:
         return f"the upper bound {changes[Side.UPPER]}, and the lower {changes[Side.LOWER]}"
     return next((f"the {side} bound {change}" for side, change in changes.items()), _WAITING)

@@ -12,6 +12,9 @@ export function render({ model, el }) {
   const label = () => (opener.textContent = model.busy ? "Preparing…" : "File")
   model.on("busy", label)
   label()
+  const offer = () => (menu.querySelector("[data-extension='.map']").hidden = !model.maximises)
+  model.on("maximises", offer)
+  offer()
 
   menu.addEventListener("click", (event) => {
     const target = event.target.closest("button")

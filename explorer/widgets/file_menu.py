@@ -18,6 +18,7 @@ _DOWNLOADS = {
     ".py": ("Python program", "It repeats the runs"),
     ".uai": ("Model", "UAI, zipped with any evidence"),
     ".bif": ("Bayesian network", "BIF, zipped with any evidence"),
+    ".map": ("Best assignment", "As in the UAI competitions"),
 }
 
 
@@ -25,6 +26,7 @@ class FileMenu(Uploader):
     """`on_download` gets an extension and a figure's name or "", and answers with `send`."""
 
     html = param.String()
+    maximises = param.Boolean(default=False, doc="Whether an assignment is on offer.")
     busy = param.Boolean(default=False)
 
     _esm = script("uploader", "file_menu")

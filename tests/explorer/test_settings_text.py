@@ -112,6 +112,8 @@ def test_a_new_setting_and_a_new_choice_need_no_further_edit(monkeypatch):
     assert "plain, smooth" in shown
     form = SettingsForm()
     form._controls["zeros"].value = "smooth"
+    assert form._controls["damping"] not in form.layout.select()
+    form.more.toggle()
     assert form._controls["damping"] in form.layout.select()
     hints = " ".join(hint.object for hint in form._hints.values())
     assert "Slows a round by 5%." in hints

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from engine.bounds.interval import gap
 from engine.errors import InputError
+from engine.model.model import Model
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
 from engine.run.steps import Step
 from engine.solving.precompile import load_kernels
 from engine.solving.solve import AUTO
 from explorer.session.compute import Begun, ExactValue, play, solve_exactly
-from explorer.session.request import Request
+from explorer.session.request import Request, with_numbered_query
 from explorer.session.sources import Source, Subject
 
 # The sweep goes this far past the largest i-bound that is compared, up to the limit.
@@ -76,7 +77,7 @@ def gap_of(step: Step) -> float:
 def compute_comparison(
     source: Source, entries: Sequence[VariantTask], solved: bool
 ) -> Iterator[Item]:
-    """The runs, then ln Z unless it is `solved`, and then each variant at other i-bounds."""
+    """The runs, the exact value unless it is `solved`, and then each at other i-bounds."""
     yield (subject := source())
     model = subject.model
     largest = max((entry.request.settings.ibound or 0 for entry in entries), default=0)
@@ -99,7 +100,7 @@ def compute_comparison(
             yield Refused(rank, str(error))
     if not solved:
         yield Busy("the exact value", len(entries) * share)
-        yield solve_exactly(model)
+        yield _solved(model, entries[0].request)
     for ibound in ibounds:
         for rank, (settings, gaps) in list(sweeping.items()):
             done = (ibound * len(entries) + rank) * share
@@ -116,6 +117,13 @@ def compute_comparison(
             except InputError as error:
                 yield Refused(rank, str(error), ibound)
                 del sweeping[rank]
+
+
+def _solved(model: Model, request: Request) -> ExactValue:
+    try:
+        return solve_exactly(model, with_numbered_query(request.settings, model))
+    except InputError as error:
+        return ExactValue(None, str(error))
 
 
 def _timed_run(rank: int, subject: Subject, settings: Settings) -> Iterator[Timed]:

@@ -7,19 +7,21 @@ from typing import Any
 
 import panel_material_ui as pmui
 
+from engine.errors import InputError
 from explorer.pages.compare.state import LETTERS, Variant, usual_name
 from explorer.pages.compare.table import setting_text
 from explorer.pages.forms import fields
 from explorer.pages.forms.model import ModelForm
 from explorer.pages.forms.settings import SettingsForm
+from explorer.pages.forms.task import TaskForm
 from explorer.session.examples import Example
-from explorer.session.request import LECTURE
+from explorer.session.request import LECTURE, with_numbered_query
 from explorer.session.session import Session
-from explorer.session.sources import Source, Subject
+from explorer.session.sources import Source, Subject, given
 from explorer.widgets.markup import Action
 
 _MODEL, _RUN = "Model", "One run"
-_ALWAYS_SHOWN = ("strategy", "order", "schedule")
+_ALWAYS_SHOWN = ("strategy", "order", "schedule", "task", "query")
 
 
 class CompareForm:
@@ -32,7 +34,9 @@ class CompareForm:
         use_model = partial(act, "use model", "")
         self.rank = 0
         self._model = ModelForm(session, examples, lambda _: use_model(), use_model)
-        self._settings = SettingsForm()
+        self._subject: Subject | None = None
+        self._task = TaskForm(session, lambda: partial(given, self._compared()))
+        self._settings = SettingsForm(task=self._task)
         self._name = fields.line("Name", "Leave it blank to use the strategy's")
         # The settings of the run being edited that the form has no control for.
         self._unshown: dict[str, Any] = {}
@@ -58,6 +62,7 @@ class CompareForm:
         return self._model.source()
 
     def follow(self, subject: Subject | None) -> None:
+        self._subject = subject
         self._model.follow(subject)
 
     def variables(self) -> Hashable:
@@ -66,12 +71,14 @@ class CompareForm:
     def variant(self, source: Source) -> Variant:
         request = self._settings.request(source)
         settings = replace(request.settings, **self._unshown if self._keep.value else {})
+        if self._subject is not None:
+            settings = with_numbered_query(settings, self._subject.model)
         name = self._name.value.strip() or usual_name(settings)
         return Variant(name, settings, request.own_order)
 
     def fill(self, rank: int, variant: Variant, source: Source) -> None:
         self.rank, self._save.label = rank, f"Change {LETTERS[rank]}"
-        self._settings.fill(variant.request(source))
+        self._settings.fill(variant.request(source), self._subject and self._subject.model)
         settings = variant.settings
         self._name.value = "" if variant.name == usual_name(settings) else variant.name
         shown = self._settings.request(source).settings
@@ -85,3 +92,8 @@ class CompareForm:
 
     def turn_to(self, *, model: bool) -> None:
         self._sections.buttons.value = _MODEL if model else _RUN
+
+    def _compared(self) -> Subject:
+        if self._subject is None:
+            raise InputError("A query needs its model, and none has been read.")
+        return self._subject

@@ -18,7 +18,8 @@ import msgspec
 
 from engine.errors import InputError
 from engine.run.settings import Settings
-from explorer.pages.compare.state import LETTERS, Variant, usual_name
+from explorer.pages.compare.state import LETTERS, Variant, usual_name, with_task_of
+from explorer.session.compute import question_of
 from explorer.session.examples import Example
 from explorer.session.link import (
     KEPT,
@@ -116,6 +117,9 @@ def read_choices(query: Query, kept: str, examples: Sequence[Example]) -> tuple[
         variants, problems = list(stored.variants), problems + missing
     if len(variants) == 1:
         variants, problems = [], [*problems, "The link's comparison has only one run."]
+    if len({question_of(variant.settings) for variant in variants}) > 1:
+        variants = list(with_task_of(variants[0].settings, variants))
+        problems.append("The link's runs differ in their task or query, so all have those of A.")
     first, second = map(LETTERS.index, pair) if re.fullmatch(f"[{LETTERS}]{{2}}", pair) else (0, 1)
     place = int(row) if re.fullmatch("[0-9]{1,9}", row) else None
     sides, log = (query.get(KEY) == name for name in ("sides", "gap"))

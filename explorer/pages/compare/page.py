@@ -14,7 +14,14 @@ from explorer.pages.compare.link import FOLLOWS_ALL, FOLLOWS_MODEL, Choices
 from explorer.pages.compare.pair import PairCursor
 from explorer.pages.compare.persistence import ComparePersistence
 from explorer.pages.compare.side_by_side import Sides
-from explorer.pages.compare.state import LETTERS, ComparisonSetup, ComparisonState, Variant, rivals
+from explorer.pages.compare.state import (
+    LETTERS,
+    ComparisonSetup,
+    ComparisonState,
+    Variant,
+    rivals,
+    with_task_of,
+)
 from explorer.pages.compare.table import progress_html, subject_html, table_html
 from explorer.pages.forms.model import variables_of
 from explorer.pages.shell import Shell
@@ -152,8 +159,10 @@ class Compare:
         portable = tuple(variant.portable() for variant in variants)
         if changed := [LETTERS[i] for i, each in enumerate(portable) if each != variants[i]]:
             self._remarks.append(
-                f"The own order, moves or clamps of {', '.join(changed)} belong to another model, "
-                "and were left out."
+                f"The own order, moves, clamps or query of {', '.join(changed)} belong to another "
+                "model, and were left out."
+                + " The task is now MAP."
+                * (variants[0].settings.task == "MMAP")
             )
         return portable
 
@@ -215,11 +224,18 @@ class Compare:
             case "remove" if int(value) < len(variants):
                 del variants[int(value)]
             case "save":
-                variants[self._form.rank] = self._form.variant(comparison.source)
+                variants[self._form.rank] = saved = self._form.variant(comparison.source)
+                variants = self._sharing_task(saved, variants)
             case "save new":
-                variants.append(self._form.variant(comparison.source))
+                variants.append(saved := self._form.variant(comparison.source))
+                variants = self._sharing_task(saved, variants)
         self._start(replace(comparison, variants=tuple(variants)))
         self._own_variants = True
+
+    def _sharing_task(self, saved: Variant, variants: list[Variant]) -> list[Variant]:
+        if (shared := list(with_task_of(saved.settings, variants))) != variants:
+            self._remarks.append("Compared runs bound the same value, so all now have this task.")
+        return shared
 
     def _bar_html(self) -> Html:
         count = len(self._state.outcomes)

@@ -17,13 +17,13 @@ from explorer.render.html import Html, heading, tag
 from explorer.render.plot import Look, Plot, Scale, Series, padded
 from explorer.session.run import Run
 from explorer.views.bounds import (
-    LN_Z,
     SIGNS,
     bound_line,
     bound_points,
     exact_line,
     plotted_steps,
     value_range,
+    value_scale,
 )
 from explorer.widgets.glossary import term
 
@@ -110,7 +110,7 @@ def bounds_plot(cost: str, outcomes: Sequence[VariantResult], look: Look) -> Plo
             series.append(line._replace(colour=palette.runs[rank], tips=tips))
     runs = [outcome.run for outcome in outcomes if outcome.run]
     limits = [limit for run in runs for limit in value_range(run, _first_shown(run))]
-    up = Scale(LN_Z, padded(limits, 0))
+    up = value_scale(outcomes[0].variant.settings.task if outcomes else "PR", padded(limits, 0))
     series.append(exact_line(runs[0].exact if runs else None, palette))
     for side, drawn in curves.items():
         ends = _columns([_Badge(c.rank, c.x[-1], c.y[-1]) for c in drawn], look)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from engine.errors import InputError
 from engine.run.settings import Settings
@@ -15,7 +16,7 @@ from explorer.pages.compare.compute import (
     VariantTask,
     compute_comparison,
 )
-from explorer.session.compute import WORKERS, Begun, ExactValue
+from explorer.session.compute import WORKERS, Begun, ExactValue, question_of
 from explorer.session.jobs import JobSlot
 from explorer.session.request import Request
 from explorer.session.run import Run
@@ -39,16 +40,24 @@ class Variant:
         return Request(source, self.settings, self.own_order)
 
     def portable(self) -> "Variant":
-        """This variant without its own order, assignment, clamps and moves, so that it suits any
-        model.
+        """This variant without its own order, assignment, clamps, moves and query, so that it
+        suits any model. Marginal MAP then becomes MAP.
 
         If any is removed, the name is reset too, since it may have described them.
         """
         order = self.settings.order if isinstance(self.settings.order, str) else Settings.order
         anywhere = replace(self.settings, order=order, assignment=None, clamp=(), moves=())
+        task = "MAP" if anywhere.task == "MMAP" else anywhere.task
+        anywhere = replace(anywhere, task=task, query=())
         if anywhere == self.settings and self.own_order is None:
             return self
         return Variant(usual_name(anywhere), anywhere)
+
+
+def with_task_of(settings: Settings, variants: Sequence[Variant]) -> tuple[Variant, ...]:
+    """`variants` with the task and the query of `settings`."""
+    asked: dict[str, Any] = {"task": settings.task, "query": settings.query}
+    return tuple(replace(each, settings=replace(each.settings, **asked)) for each in variants)
 
 
 def usual_name(settings: Settings) -> str:
@@ -66,6 +75,13 @@ class ComparisonSetup:
     def __post_init__(self) -> None:
         if not 2 <= len(self.variants) <= len(LETTERS):
             raise InputError(f"A comparison takes from 2 to {len(LETTERS)} runs.")
+        if len({question_of(variant.settings) for variant in self.variants}) > 1:
+            raise InputError("The runs of a comparison must have the same task and query.")
+
+    @property
+    def settings(self) -> Settings:
+        """The first run's, whose task is that of all."""
+        return self.variants[0].settings
 
 
 def rivals(settings: Settings, own_order: str | None = None) -> tuple[Variant, ...]:
@@ -120,7 +136,8 @@ class ComparisonState:
             VariantTask(o.variant.request(comparison.source), o.finished, dict(o.gaps))
             for o in outcomes
         ]
-        solved = self.solved if same else None
+        before = self.comparison and question_of(self.comparison.settings)
+        solved = self.solved if same and before == question_of(comparison.settings) else None
         work = partial(compute_comparison, comparison.source, entries, solved is not None)
         take = partial(self._take, comparison, outcomes, solved)
         self.busy = Busy("once a worker is free" if WORKERS.full else "the model", 0.0)

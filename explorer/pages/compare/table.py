@@ -4,13 +4,14 @@ from dataclasses import fields
 
 from engine.bounds.interval import bound_text, gap_text
 from engine.bounds.side import Side
+from engine.model.tasks import value_name
 from engine.run.settings import Settings
 from engine.sizes import format_size
 from explorer.pages.compare.compute import gap_of
 from explorer.pages.compare.state import LETTERS, ComparisonState, Variant, VariantResult
 from explorer.render.formatting import counted, number
 from explorer.render.html import Html, join, tag
-from explorer.views.readout import evidence_html
+from explorer.views.readout import evidence_html, query_html
 from explorer.widgets.glossary import term
 from explorer.widgets.markup import button
 
@@ -28,6 +29,7 @@ def subject_html(state: ComparisonState) -> Html:
     if (subject := state.subject) is None:
         return Html()
     about = f" · {counted(len(subject.model.domains), 'variable')}"
+    settings = state.comparison.settings if state.comparison else Settings()
     exact, why = "computing…" if state.busy else "not computed", None
     if (solved := state.solved) is not None:
         exact = "not computed" if solved.exact is None else number(solved.exact)
@@ -39,10 +41,17 @@ def subject_html(state: ComparisonState) -> Html:
             tag("b", subject.title),
             about,
             evidence_html(subject.model),
+            query_html(settings, subject.model),
             class_="about",
             title=subject.title,
         ),
-        tag("span", term("exact", "exact value"), " ", tag("b", exact, title=why), class_="figure"),
+        tag(
+            "span",
+            term("exact", "exact value"),
+            f" {value_name(settings.task)} ",
+            tag("b", exact, title=why),
+            class_="figure",
+        ),
         class_="readout",
     )
 

@@ -18,6 +18,7 @@ from explorer.session.run import Run
 from explorer.session.session import Session
 from explorer.session.view_options import TABS, Detail, Flow, Listing, Shading, ViewOptions
 from explorer.settings_text import parse_field
+from explorer.views.controls import has_tab
 from explorer.workers.pool import Work
 
 
@@ -129,11 +130,17 @@ class Debugger(Observable):
         self.param.trigger("changed")
 
     def _open_plot(self, run: Run | None) -> None:
-        """A new answer of `auto` opens on its plot. Other runs have no such tab."""
-        found = run and run.auto
-        if found and found.estimate_is != "exact" and found != (self._run and self._run.auto):
+        """A new answer of `auto` opens on its plot, and a run for marginals on those.
+
+        A tab that the run does not have gives way to the bounds.
+        """
+        found, before = run and run.auto, self._run
+        if run and run.settings.task == "MAR":
+            if before is None or before not in self._session.runs.all:
+                self._choose(detail=Detail.MARGINALS)
+        elif found and found.estimate_is != "exact" and found != (before and before.auto):
             self._choose(detail=Detail.AUTO)
-        elif not found and self.view_options.detail is Detail.AUTO:
+        if run and not has_tab(run, self.view_options.detail):
             self._choose(detail=Detail.BOUNDS)
 
     def _choose(self, **options: Any) -> None:
@@ -179,5 +186,5 @@ def question_for(frame: Frame, options: ViewOptions) -> Question:
         slack=options.shading is Shading.SLACK,
         messages=options.flow is not Flow.SCOPES,
         marginals=options.detail is Detail.MARGINALS,
-        drops=frame.run.model.has_zeros and settings.zeros == "drop" and settings.side != "upper",
+        drops=frame.run.model.has_zeros and settings.zeros == "drop" and settings.has_lower_tables,
     )

@@ -82,3 +82,4 @@ class Files:
                 self._pending = None
                 self._prepare(pending.extension, pending.figure)
         self.menu.busy = self._busy
+        self.menu.maximises = any(run.settings.maximises for run in session.runs.all)

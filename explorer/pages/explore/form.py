@@ -9,6 +9,7 @@ from engine.errors import InputError
 from explorer.pages.forms import fields
 from explorer.pages.forms.model import ModelForm, variables_of
 from explorer.pages.forms.settings import SettingsForm
+from explorer.pages.forms.task import TaskForm
 from explorer.session.examples import Example
 from explorer.session.request import Request
 from explorer.session.run import Run
@@ -47,7 +48,7 @@ class RunForm:
             self._unshown = model, request
         else:
             self._forms[0].fill(model)
-            self._forms[1].fill(request)
+            self._forms[1].fill(request, model.model if isinstance(model, Subject) else None)
             self._ordered = variables_of(model), self._forms[1].own_order
 
     def run_example(self, example: Example) -> None:
@@ -68,7 +69,10 @@ class RunForm:
         model = ModelForm(self._session, self._examples, self.run_example, run)
         button = fields.stack(fields.press("Run", run))
         button.styles = _IN_SIGHT
-        self._forms = model, (settings := SettingsForm(True, [button]))
+        self._forms = (
+            model,
+            (settings := SettingsForm(True, [button], TaskForm(self._session, model.source))),
+        )
         self.fill(*self._unshown)
         return fields.stack(model.layout, settings.layout)
 

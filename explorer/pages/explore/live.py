@@ -17,5 +17,5 @@ class LiveAuto:
         self.layout = share(1, card(top, PlotPane(self._plot.figure), self._legend))
 
     def show(self, live: AutoSoFar, palette: Palette) -> None:
-        self._plot.show(auto_plot(live.found, palette, live.seconds), palette)
+        self._plot.show(auto_plot(live.found, palette, live.seconds, live.task), palette)
         self._legend.html = legend(*auto_legend(live.found))

@@ -88,12 +88,12 @@ class Fold:
 
     def __init__(self, noun: str, part: pn.viewable.Viewable) -> None:
         self._noun, self._part = noun, part
-        self._button = press(f"More {noun}", self._toggle, "text")
+        self._button = press(f"More {noun}", self.toggle, "text")
         self._button.end_icon = "expand_more"
         self._holder = stack()
         self.layout = stack(self._button, self._holder)
 
-    def _toggle(self) -> None:
+    def toggle(self) -> None:
         opening = self._part not in self._holder or not self._holder.visible
         self._holder.param.update(objects=[self._part], visible=opening)
         label, icon = ("Fewer", "expand_less") if opening else ("More", "expand_more")

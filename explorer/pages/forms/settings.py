@@ -7,12 +7,14 @@ from typing import Any
 from panel.viewable import Viewable
 
 from engine import STRATEGIES, Settings
+from engine.model.model import Model
 from engine.run.settings import SETTINGS
 from engine.sizes import format_size, parse_size
 from engine.solving.solve import AUTO
 from engine.strategies.plugins import PLUGINS
 from explorer.pages.forms import fields
 from explorer.pages.forms.parameters import ParameterControls
+from explorer.pages.forms.task import TaskForm
 from explorer.session.compute import AUTO_SETTINGS
 from explorer.session.request import LECTURE, Request
 from explorer.session.sources import Source
@@ -41,12 +43,19 @@ class SettingsForm:
     """A control for each setting that has an option on the command line.
 
     `with_auto` offers the strategy `auto`, whose request gives several runs. `between` stands
-    under the main settings, above the fold that holds the rest.
+    under the main settings, above the fold that holds the rest. Without a form for the `task`,
+    that is ln Z.
     """
 
-    def __init__(self, with_auto: bool = False, between: Sequence[Viewable] = ()) -> None:
+    def __init__(
+        self,
+        with_auto: bool = False,
+        between: Sequence[Viewable] = (),
+        task: TaskForm | None = None,
+    ) -> None:
         shown = (n for n in SETTINGS if SETTINGS[n].metavar and n not in ("task", "query"))
         self._controls = {name: _control(name, with_auto) for name in shown}
+        self._task = task
         self._order = self._controls["order"]
         self._parameters = {n: ParameterControls(PLUGINS[n], self._controls[n]) for n in PLUGINS}
         self._own = fields.line("Own order", "Names or numbers, first eliminated first")
@@ -58,7 +67,9 @@ class SettingsForm:
             parameters = (self._parameters[name].layout for name in row if name in PLUGINS)
             part = main if row in _MAIN_ROWS else rest
             part.extend([controls, *parameters, *[self._own] * ("order" in row), hint])
-        self.layout = fields.stack(main, *between, fields.Fold("settings", rest).layout)
+        main.extend([task.layout] if task else [])
+        self.more = fields.Fold("settings", rest)
+        self.layout = fields.stack(main, *between, self.more.layout)
         for name in filter(choice_texts, self._controls):
             self._controls[name].param.watch(self._explain, "value")
         self._explain()
@@ -72,8 +83,11 @@ class SettingsForm:
             self._order.value = LECTURE.order
         self._own.value = ""
 
-    def fill(self, request: Request) -> None:
+    def fill(self, request: Request, model: Model | None = None) -> None:
+        """With the request's `model`, its query is shown by name."""
         settings = request.settings
+        if self._task is not None:
+            self._task.fill(settings, model)
         for name in PLUGINS:
             # A recorded run may name a plug-in that is not loaded.
             text = getattr(settings, name)
@@ -97,6 +111,7 @@ class SettingsForm:
     def request(self, source: Source) -> Request:
         given = {name: _value(name, control.value) for name, control in self._controls.items()}
         given |= {name: controls.text for name, controls in self._parameters.items()}
+        given |= self._task.values() if self._task else {}
         if self.own_order is not None:
             del given["order"]
         if given["strategy"] == "manual":

@@ -32,8 +32,9 @@ def copies_html(frame: Frame, reading: Reading) -> Html | None:
         style="copies",
     )
     earlier = f"; {counted(len(history) - 1, 'round')} ago, by {amount(disagreement(history[0]))}"
+    smoothed = "'s smoothed copy, which the rounds work on" * frame.run.settings.maximises
     about = (
-        f"In the {reading.side} bound, the {len(regions):,} copies of {name} differ by ",
+        f"In the {reading.side} bound{smoothed}, the {len(regions):,} copies of {name} differ by ",
         tag("b", amount(disagreement(history[-1])), class_="disagreement"),
         earlier if len(history) > 1 else ". Step forward to see the rounds pull them together",
         ".",

@@ -21,11 +21,13 @@ def region_html(frame: Frame, reading: Reading) -> Html | None:
         tag("div", _table(frame, numbers), class_="scroll"),
         tag("div", _messages(frame, numbers), _formula(frame, numbers), class_="scroll"),
     )
+    maximises = scope[0] in frame.run.maximised
     about = (
         tag("b", scope_text(frame, scope, 12)),
         f" in the {reading.side} bound has weight w = ",
-        tag("b", amount(numbers.weight), class_="weight"),
-        f" and sums out {frame.names[scope[0]]}. Tables and messages are natural logs.",
+        tag("b", amount(0.0 if maximises else numbers.weight), class_="weight"),
+        f" and {'maximises' if maximises else 'sums'} out {frame.names[scope[0]]}. ",
+        "Tables and messages are natural logs.",
         _remarks(frame, numbers),
     )
     return join([tag("p", *about), tag("div", *parts, class_="beside")])
@@ -76,11 +78,15 @@ def _formula(frame: Frame, numbers: RegionNumbers) -> Html:
     at = f"m({state_labels(frame, scope[1:], 1)[0]})" if scope[1:] else "m"
     if not terms:
         return aside(f"{at} sums nothing: all its states are dropped.")
+    more = ["…"] * (len(kept) > len(terms))
+    operator, rest = "w · ln Σ", f"exp(ψ / w) = {weight} · ln({' + '.join(terms + more)})"
+    if scope[0] in frame.run.maximised:
+        operator, rest = "max", f"ψ = max({', '.join([*map(number, kept[:_MOST_TERMS]), *more])})"
     return tag(
         "p",
-        f"{at} = w · ln Σ",
+        f"{at} = {operator}",
         tag("sub", frame.names[scope[0]]),
-        f" exp(ψ / w) = {weight} · ln({' + '.join(terms + ['…'] * (len(kept) > len(terms)))}) = ",
+        f" {rest} = ",
         tag("b", number(numbers.forward[0])),
         class_="formula",
     )

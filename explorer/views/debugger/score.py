@@ -17,14 +17,15 @@ def score_html(frame: Frame, reading: Reading) -> Html | None:
     if not reading.score or reading.question.score is None:
         return None
     name = tag("b", move_text(frame, Candidate(reading.question.score[1], 0.0)))
+    bound = "smoothed " * frame.run.settings.maximises + f"{reading.score_side} bound"
     if isinstance(reading.score, Merger):
         about = (
-            f": the {reading.score_side} bound's messages of the two regions, apart and as one. "
+            f": the {bound}'s messages of the two regions, apart and as one. "
             "Merging them removes the difference."
         )
         return join([tag("p", name, about), _merger(frame, reading.score)])
     about = (
-        f": the {reading.score_side} bound's joint belief{at_weight_one(frame)} in the bucket's "
+        f": the {bound}'s joint belief{at_weight_one(frame)} in the bucket's "
         "variable and each that this move ties to it. "
         "MI = Σ p(x, y) · ln(p(x, y) / (p(x) · p(y)))."
     )

@@ -8,6 +8,7 @@ from engine.model.model import Floats
 from explorer.render.palette import Palette
 from explorer.render.scene import Box, Label, Mark, Scene, Size, pixels
 from explorer.session.frame import Frame
+from explorer.views.model.answers import Answers
 from explorer.views.model.window import OVERVIEW_HEIGHT, ModelWindow
 
 # The most cells a side above a window, and in place of the nodes.
@@ -34,6 +35,11 @@ class Overview:
     ) -> None:
         self.scene, self.layout, self.palette = scene, frame.run.graph_layout, palette
         self.gone, self.slack, self.dots = gone, slack, dots
+        self._answers: Answers | None = None
+
+    def shade(self, answers: Answers) -> None:
+        """Colour each cell by the mean of its variables' answers."""
+        self._answers = answers
 
     def above(self, window: ModelWindow, size: Size) -> None:
         """With the window's outline, and its caption."""
@@ -70,6 +76,9 @@ class Overview:
         centres = low + (np.column_stack(np.divmod(found, counts[1])) + 0.5) * cell
         shades = (palette.tint(palette.muted, 0.6), palette.tint(palette.faint, 0.7))
         colours = [shades[is_gone] for is_gone in mostly_gone.tolist()]
+        if (answers := self._answers) is not None:
+            own = [answers.shade(v) or 0.0 for v in variables.tolist()]
+            colours = list(map(answers.colour, np.bincount(cell_of, own) / np.bincount(cell_of)))
         if self.slack:
             slack = np.bincount(cell_of, [self.slack.get(v, 0.0) for v in variables.tolist()])
             shares = slack / (slack.max() or 1)

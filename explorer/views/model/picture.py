@@ -12,6 +12,8 @@ from explorer.session.view_options import Shading
 from explorer.text_width import text_width
 from explorer.views.candidates import shares
 from explorer.views.controls import tabs
+from explorer.views.intervals import shows_marginals
+from explorer.views.model.answers import Answers, answer_keys
 from explorer.views.model.edges import Edges
 from explorer.views.model.overview import Overview, slack_colour
 from explorer.views.model.window import ModelWindow, model_window
@@ -38,7 +40,10 @@ def model_card(frame: Frame) -> CardText:
         *[Key("observed", "observed")] * bool(frame.run.model.evidence),
         *[Key("removed", "removed")] * bool(frame.run.removed),
         *[Key("clamped", "clamped")] * bool(frame.run.settings.clamp),
+        *answer_keys(frame),
     ]
+    if shows_marginals(frame):
+        legend = answer_keys(frame)
     if _shows_slack(frame):
         legend = [Key("each bucket's estimated share of the gap", "slack"), Key("split", "split")]
     width = "width: strength" * (0 < len(frame.run.graph_layout.ties) < 3)
@@ -80,7 +85,8 @@ class _ModelDrawing:
         self.current = advice[0].move.bucket if advice else frame.current
         self.slack, self.clamp = _slack_shares(frame), dict(frame.run.settings.clamp)
         self.most_slack = max(self.slack.values(), default=1.0)
-        if _shows_slack(frame):
+        self.answers = Answers(frame, palette)
+        if _shows_slack(frame) or self.answers.marginals:
             self.settled, scored = 0, Offer(frame.index)
         # Each variable's best candidate, which comes first, and its share of the top score.
         self.candidates = {
@@ -100,6 +106,8 @@ class _ModelDrawing:
         dots |= dict.fromkeys(frame.selected_variables, palette.selected)
         dots |= {} if self.current is None else {self.current: palette.current}
         overview = Overview(self.scene, frame, palette, self.gone, self.slack, dots)
+        if self.answers.shades and (window.coarse or window.caption):
+            overview.shade(self.answers)
         if window.coarse:
             overview.instead(window)
         if window.caption:
@@ -136,12 +144,17 @@ class _ModelDrawing:
         else:
             fill, shape = palette.faint, "square"
             tip.append(f"observed in state {model.state_name(v, model.evidence.get(v, 0))}")
+        if answer := None if _shows_slack(frame) else self.answers.of(v):
+            tip += answer.tip
         if _shows_slack(frame):
             if v in self.slack:
                 fill = slack_colour(palette, self.slack[v] / self.most_slack)
                 tip.append(_slack_tip(frame, v, self.slack[v]))
             if v == self.current:
                 stroke, width = palette.current, 3
+        elif self.answers.shades:
+            if (shade := self.answers.shade(v)) is not None:
+                fill = self.answers.colour(shade)
         elif v == self.current:
             fill, stroke, ink, width = palette.current, palette.current, palette.paper, 3
         elif v in self.candidates:
@@ -155,6 +168,8 @@ class _ModelDrawing:
             fill, ink = palette.tint(palette.faint, 0.7), palette.muted
             stroke = palette.muted if pieces > 1 else fill
             tip.append("eliminated")
+        if answer and not answer.marginal and v != self.current and v not in self.candidates:
+            stroke, width = palette.lower, 2.2
         if v in frame.selected_variables:
             self._shape(v, shape, palette.selected, palette.selected, grown=4.5)
         if v in self.chosen:
@@ -162,8 +177,10 @@ class _ModelDrawing:
         self._shape(v, shape, fill, stroke, width, "3 2" if pieces > 1 else "solid")
         if self.window.has_names:
             share = self.slack.get(v, 0)
-            self._name(v, ink, f"{share:.0%}" if share >= 0.005 else "")
+            self._name(v, ink, f"{share:.0%}" if share >= 0.005 else answer.note if answer else "")
         (x, y), (across, down) = self.window.places[v], self.window.half(v)
+        if answer and answer.marginal:
+            self.answers.gauge(self.scene, answer.marginal, (x, y), (across, down))
         self.scene.spots.append(Spot(x, y, 2 * across, 2 * down, "\n".join(tip), variable=v))
 
     def _shape(
@@ -209,7 +226,7 @@ def _changes_at(run: Run, index: int) -> bool:
     """Even the first round after a move shows the model as the move does."""
     before, step = run.trace[max(index - 1, 0)], run.trace[index]
     follows_move = (before.kind, step.kind, step.phase) == (Kind.MOVE, Kind.ROUND, Phase.MOVES)
-    return changes_structure(run, index) and not follows_move
+    return (changes_structure(run, index) and not follows_move) or step.decoded is not None
 
 
 MODEL = View(

@@ -49,7 +49,10 @@ def test_a_file_keeps_the_three_kinds_of_number_and_the_views_keep_them_apart():
     (run,) = drawable(runs_from_bytes(runs_to_bytes(of_auto())), with_exact=False)
     assert recorded([run]).auto == FOUND
     html = readout_html(frame := Frame(run, 0))
-    assert "90% probable <b>40.000 to 42.001</b>" in html and "estimate <b>41.250 ± 0.125" in html
+    assert (
+        "90% probable <b>40.000 to 42.001</b>" in html
+        and "estimate <b>41.250 (pass SD 0.12)" in html
+    )
     band, *_, estimate = VIEWS["auto"].plot()(frame, LIGHT).series
     assert (band.columns["bottom"], band.columns["top"]) == ([40.0006], [42.0004])
     # The middle of an interval is no estimate to draw.

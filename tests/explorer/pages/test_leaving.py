@@ -28,7 +28,8 @@ def instances() -> WeakSet[Any]:
 
 
 def tour(page: WeakSet[Any], done: asyncio.Event) -> None:
-    (shell,) = (thing for thing in page if isinstance(thing, Shell))
+    # On a busy machine the first session expires before its socket opens, which then gets another.
+    (shell,) = (thing for thing in page if isinstance(thing, Shell) and thing.browser.loaded)
 
     def open_all() -> None:
         for name in shell.names:
