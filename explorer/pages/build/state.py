@@ -10,7 +10,7 @@ from engine.model.generators import GridSpec
 from engine.model.model import Scope
 from engine.run.settings import Settings
 from explorer.session.observable import Observable
-from explorer.session.request import Request
+from explorer.session.request import Request, with_numbered_query
 from explorer.session.run import Run
 from explorer.session.session import Session
 from explorer.session.sources import Subject, edited, from_grid, given
@@ -128,7 +128,7 @@ class Builder(Observable):
 
     def _adopt(self, run: Run) -> None:
         request, edits = self._session.runs.request, run.subject.edits
-        settings = request.settings if request else run.settings
+        settings = with_numbered_query(request.settings, run.model) if request else run.settings
         self._settings, self.scope = replace(settings, moves=(), assignment=None, clamp=()), ()
         # The runs of `auto` have orders that it chose, and the visitor did not.
         order = request.settings_for(run.model).order if request else run.settings.order

@@ -17,6 +17,7 @@ from explorer.export.outputs import assignment_download
 from explorer.export.snippet import python_snippet
 from explorer.export.subjects import drawable, recorded
 from explorer.export.table import trace_csv
+from explorer.pages.build.state import Builder
 from explorer.pages.compare.link import read_choices, write_comparison
 from explorer.pages.compare.state import ComparisonSetup, Variant, rivals
 from explorer.pages.explore.debugger import Debugger, question_for
@@ -157,6 +158,7 @@ def test_compared_runs_share_one_task():
 def test_a_query_file_fills_the_form_and_the_tabs_follow_the_task():
     form, debugger = TaskForm(session := Visitor(), lambda: GRID), Debugger(session)
     form.fill(MMAP, None)
+    Builder(session)  # It takes over each run's query, also a typed one.
     for text, said in (("2 15 3", "the 2 variables of"), ("3 1 2", "announces 3"), ("x99", "x99")):
         form._take(File("grid.query", text.encode()))
         session.settle()
