@@ -20,7 +20,7 @@ LAYERS = (
     ),
     "engine.studies",
     *("explorer.workers", "explorer.session", "explorer.render", "explorer.widgets"),
-    *("explorer.views", "explorer.export", "explorer.pages", "explorer.cli"),
+    *("explorer.views", "explorer.export", "explorer.pages", "explorer.website", "explorer.cli"),
 )
 DRAWING = ("panel", "panel_material_ui", "bokeh", "holoviews")
 

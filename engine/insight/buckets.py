@@ -94,7 +94,7 @@ def _factors_by_region(trace: Trace, index: int) -> dict[int, dict[int, Factor]]
     factors = {number: factor for number, factor in enumerate(conditioned) if factor.scope}
     homes = graph.homes(graph.sort(factor.scope) for factor in factors.values())
     for (number, factor), home in zip(factors.items(), homes, strict=True):
-        held.setdefault(home.id, {})[number] = factor
+        held.setdefault(home, {})[number] = factor
     for step in trace.steps[1 : index + 1]:
         if (change := step.change) is not None:
             for region, absorber in zip(change.removed, change.absorbers, strict=True):

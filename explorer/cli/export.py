@@ -8,8 +8,8 @@ from engine.runfile.files import load_runs
 from explorer.cli.output import check_targets, print_lines
 from explorer.export.outputs import FigureOptions, exporter
 
-# An export replays nothing, so it needs no limit on the memory of a replay.
-_ANY_MEMORY = 10**14
+# An export replays only tiny runs, so it needs no limit on the memory of a replay.
+ANY_MEMORY = 10**14
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +48,6 @@ def run(arguments: argparse.Namespace) -> None:
     options = FigureOptions(arguments.figure, arguments.step, arguments.dark)
     export = exporter(arguments.output.suffix.lower(), options)
     check_targets([arguments.output], [arguments.file])
-    runs = load_runs(arguments.file, _ANY_MEMORY)
+    runs = load_runs(arguments.file, ANY_MEMORY)
     write_atomic(arguments.output, export(runs.only(arguments.only) if arguments.only else runs))
     print_lines(f"Wrote {arguments.output}.")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from engine.errors import InputError
-from explorer.cli import exact, export, generate, launch, sample, solve, study
+from explorer.cli import exact, export, generate, launch, sample, site, solve, study
 
 COMMANDS = {
     "serve": launch,
@@ -15,6 +15,7 @@ COMMANDS = {
     "sample": sample,
     "generate": generate,
     "export": export,
+    "site": site,
     "study": study,
 }
 REFUSED = 2

@@ -13,14 +13,15 @@ from engine.sizes import format_size
 from explorer.render import svg
 from explorer.render.html import card_html
 from explorer.render.palette import Palette
+from explorer.render.plot import Plot
 from explorer.render.plot_scene import ScenePlot
-from explorer.render.scene import Scene
+from explorer.render.scene import Scene, Size
 from explorer.session.frame import Frame
 from explorer.session.run import Run, Unit
 from explorer.views.readout import readout_html
 from explorer.views.registry import VIEWS, extra_views, slug
 from explorer.views.sentence import sentence_html
-from explorer.views.view import View, changes_structure
+from explorer.views.view import changes_structure
 
 MAX_MARKUP = 150 * 10**6
 _MAX_TICKS = 150
@@ -29,6 +30,11 @@ MAX_STEPS = 6000
 MAX_PICTURES, _LEAST_PICTURES, _PICTURED_VARIABLES = 1500, 60, 600_000
 # Text is cut around each number that fills an element, so that the rest is stored only once.
 _NUMBER = re.compile(r"(?<=>)(−?\d+\.\d+)(?=<)")
+_PHONE_SCENE, _PHONE_PLOT = Size(366, 340), Size(366, 190)
+
+# The views to draw, each with the size of its picture, and perhaps a second size for a phone.
+Cards = dict[str, tuple[Size, ...]]
+_Store = Callable[[Iterable[str]], int]
 
 
 class _StyledPalette(Palette):
@@ -62,87 +68,129 @@ class ExportedFrames:
     A run's frame maps the ids of the page's elements to the numbers of their contents at a step.
     """
 
-    @collector_paused()
-    def __init__(self, runs: list[Run]) -> None:
+    def __init__(self, runs: Sequence[Run] = (), cards: Cards | None = None) -> None:
+        """Record `runs`, which share the page's room. `cards` are by default `page_cards`."""
         self._pieces = _Pieces()
         self._contents: dict[tuple[int, ...], int] = {}
-        self._views = [name for name, view in VIEWS.items() if view.area] + extra_views(runs)
-        recorded = [self._record(run, 1 / len(runs)) for run in runs]
-        pieces = [str(piece) for piece in self._pieces]
-        self.data = {"pieces": pieces, "contents": list(self._contents), "runs": recorded}
+        self._runs: list[dict[str, Any]] = []
+        for run in runs:
+            self.record(run, kept_steps(run, 1 / len(runs)), cards or page_cards(runs))
 
-    def _record(self, run: Run, share: float) -> dict[str, Any]:
-        kept = kept_steps(run, share)
+    @property
+    def data(self) -> dict[str, Any]:
+        pieces = [str(piece) for piece in self._pieces]
+        return {"pieces": pieces, "contents": list(self._contents), "runs": self._runs}
+
+    @collector_paused()
+    def record(self, run: Run, kept: list[int], cards: Cards) -> int:
+        """Draw the `kept` steps of `run`, and give its rank in `data`."""
         ends, moves = set(run.bucket_ends), set(run.indices[Kind.MOVE])
-        cards = {slug(name): _Card(VIEWS[name], self._store) for name in self._views}
+        drawn = [_Card(name, sizes, self.store) for name, sizes in cards.items()]
+        pictures = [picture for card in drawn for picture in card.pictures]
+        places: dict[str, list[float]] = {picture.id: [] for picture in pictures}
         frames = []
         shown: dict[str, int] = {}
         for before, index in pairwise([-1, *kept]):
             frame, passed = Frame(run, index), range(before + 1, index + 1)
-            shown["readout"] = self._store([readout_html(frame)])
-            shown["sentence"] = self._store([sentence_html(frame)])
-            for name, card in cards.items():
-                if index == 0 or any(card.view.changes_at(run, step) for step in passed):
-                    shown |= {f"{name}-{part}": content for part, content in card.draw(frame)}
-                card.places.append(card.cursor)
+            shown["readout"] = self.store(_NUMBER.split(readout_html(frame)))
+            shown["sentence"] = self.store([sentence_html(frame)])
+            for card in drawn:
+                if not frames or any(card.view.changes_at(run, step) for step in passed):
+                    shown.update(card.draw(frame))
+            for picture in pictures:
+                places[picture.id].append(picture.cursor)
             frames.append(dict(shown))
-        return {
-            "name": run.name,
-            "steps": kept,
-            "frames": frames,
-            "places": {name: card.places for name, card in cards.items() if card.seeks},
-            "opening": run.opening,
-            "stops": {
-                Unit.ROUND: kept,
-                Unit.MOVE: [index for index in kept if index in moves],
-                Unit.BUCKET: [index for index in kept if index in ends],
-            },
-            "ticks": sorted(ends)[:: len(ends) // _MAX_TICKS + 1],
-            "restarts": run.indices[Kind.RESTART],
-            "scopes": {region.id: region.scope for region in run.regions.values()},
-            "stopped": not run.finished,
-        }
+        self._runs.append(
+            {
+                "name": run.name,
+                "steps": kept,
+                "frames": frames,
+                "places": {each.id: places[each.id] for each in pictures if each.seeks},
+                "opening": run.opening,
+                "stops": {
+                    Unit.ROUND: kept,
+                    Unit.MOVE: [index for index in kept if index in moves],
+                    Unit.BUCKET: [index for index in kept if index in ends],
+                },
+                "ticks": sorted(ends)[:: len(ends) // _MAX_TICKS + 1],
+                "restarts": run.indices[Kind.RESTART],
+                "scopes": {region.id: region.scope for region in run.regions.values()},
+                "stopped": not run.finished,
+            }
+        )
+        return len(self._runs) - 1
 
-    def _store(self, markup: Iterable[str]) -> int:
+    def store(self, markup: Iterable[str]) -> int:
+        """The number of the content that is made of these pieces."""
         content = tuple(map(self._pieces.__getitem__, markup))
         return self._contents.setdefault(content, len(self._contents))
 
 
+def page_cards(runs: Sequence[Run], for_phones: bool = False) -> Cards:
+    """The views of the exported page. A phone gets its own plots, and `for_phones` all pictures."""
+    names = [name for name, view in VIEWS.items() if view.area] + extra_views(runs)
+    return {
+        name: with_phone(name, view.page_size) if view.plot or for_phones else (view.page_size,)
+        for name, view in zip(names, map(VIEWS.__getitem__, names), strict=True)
+    }
+
+
+def with_phone(name: str, size: Size) -> tuple[Size, Size]:
+    """`size`, and then the size of the named view's picture on a phone."""
+    return size, _PHONE_PLOT if VIEWS[name].plot else _PHONE_SCENE
+
+
+def picture_ids(name: str) -> tuple[str, str]:
+    """What the ids of a view's picture start with, and those of its picture for a phone."""
+    return slug(name), f"{slug(name)}-phone"
+
+
 class _Card:
-    """Draws one view of one run. `cursor` is the x of a plot's step, and `places` each frame's.
+    """Draws one view of one run."""
 
-    `seeks` says whether a click on the plot goes to a step.
-    """
-
-    def __init__(self, view: View, store: Callable[[Iterable[str]], int]) -> None:
-        self.view, self._store = view, store
-        self.cursor, self.seeks = 0.0, False
-        self.places: list[float] = []
-        self._describe = view.plot() if view.plot else None
-        self._plotted: object = None
+    def __init__(self, name: str, sizes: Sequence[Size], store: _Store) -> None:
+        self.view, self._id, self._store = VIEWS[name], slug(name), store
+        sized = zip(picture_ids(name), sizes if self.view.has_picture else (), strict=False)
+        self.pictures = [_Picture(id, size, store) for id, size in sized]
+        self._describe = self.view.plot() if self.view.plot else None
 
     def draw(self, frame: Frame) -> Iterator[tuple[str, int]]:
-        """The parts of the card, each with the number of its content."""
+        """The ids of the card's parts, each with the number of its content."""
         view, store, html = self.view, self._store, card_html(self.view.text(frame))
-        yield "text", store(_NUMBER.split(html["text"]))
+        yield f"{self._id}-text", store(_NUMBER.split(html["text"]))
         if view.has_picture:
-            yield "legend", store([html["legend"]])
+            yield f"{self._id}-legend", store([html["legend"]])
         if view.scene:
-            scene = view.scene(frame, view.page_size, _PALETTE)
-            yield "picture", store([*svg.elements(scene), *map(svg.spot_element, scene.spots)])
+            for picture in self.pictures:
+                scene = view.scene(frame, picture.size, _PALETTE)
+                drawn = [*svg.elements(scene), *map(svg.spot_element, scene.spots)]
+                yield f"{picture.id}-picture", store(drawn)
         elif self._describe:
             plot = self._describe(frame, _PALETTE)
-            if (plotted := (plot.series, plot.x, plot.y)) != self._plotted:
-                self._plotted, self._axes = plotted, ScenePlot(plot, view.page_size, _PALETTE)
-                curves = self._axes.draw(plot.series, self._axes.axes())
-                yield "picture", store(svg.elements(curves))
-            axes, self.seeks = self._axes, plot.step_at is not None
-            self.cursor = x = round(axes.right if plot.cursor is None else axes.x(plot.cursor), 1)
-            veil = (
-                f'<rect class="veil" x="{x}" y="{axes.top - 2:.1f}" '
-                f'width="{axes.right + 2 - x:.1f}" height="{axes.bottom - axes.top + 4:.1f}"/>'
-            )
-            yield "marks", store([veil, *svg.elements(axes.draw(plot.marks, Scene()))])
+            for picture in self.pictures:
+                yield from picture.draw(plot)
+
+
+class _Picture:
+    """`cursor` is the x of a plot's step. `seeks` says whether a click on it goes to a step."""
+
+    def __init__(self, id: str, size: Size, store: _Store) -> None:
+        self.id, self.size, self._store = id, size, store
+        self.cursor, self.seeks = 0.0, False
+        self._plotted: object = None
+
+    def draw(self, plot: Plot) -> Iterator[tuple[str, int]]:
+        if (plotted := (plot.series, plot.x, plot.y)) != self._plotted:
+            self._plotted, self._axes = plotted, ScenePlot(plot, self.size, _PALETTE)
+            curves = self._axes.draw(plot.series, self._axes.axes())
+            yield f"{self.id}-picture", self._store(svg.elements(curves))
+        axes, self.seeks = self._axes, plot.step_at is not None
+        self.cursor = x = round(axes.right if plot.cursor is None else axes.x(plot.cursor), 1)
+        veil = (
+            f'<rect class="veil" x="{x}" y="{axes.top - 2:.1f}" '
+            f'width="{axes.right + 2 - x:.1f}" height="{axes.bottom - axes.top + 4:.1f}"/>'
+        )
+        yield f"{self.id}-marks", self._store([veil, *svg.elements(axes.draw(plot.marks, Scene()))])
 
 
 def kept_steps(run: Run, share: float = 1.0) -> list[int]:

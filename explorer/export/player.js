@@ -1,25 +1,30 @@
-// Shows the frames of `frames.py`. It follows `keys.js` and `playback.js` in one script.
-const byId = (id) => document.getElementById(id)
-
+// Shows the frames of `frames.py`. It follows `keys.js` and `playback.js` in one script, and the
+// page's own script follows it, to call `start`.
 const letters = atob(byId("frames").textContent)
 const packed = new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at))
-const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))
-const { pieces, contents, runs } = await new Response(unpacked).json()
+const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))
+const unpacked = await new Response(stream).json()
+const { pieces, contents, runs } = unpacked
+const markup = (content) => contents[content].map((n) => pieces[n]).join("")
+// Safari refuses more than 100 changes of the address in 30 s.
+const PAUSE_MS = 320
 
 let run = runs[0]
 let rank = 0
 let unit = "round"
 let selection = {}
 let dismissed = false
-const onShow = {}
+let page = null
+let pause = null
+const onShow = new WeakMap()
 
 // Stands in for the Panel model through which the playback controls talk to the app's server.
-const listeners = []
+const listeners = { status: [], stops: [] }
 const link = {
   status: {},
   ticks: [],
   answered: 0,
-  on: (names, listener) => names !== "remove" && listeners.push(listener),
+  on: (names, listener) => names !== "remove" && listeners[names === "stops" ? names : "status"].push(listener),
   send_msg(command) {
     obey(command)
     link.answered = command.number
@@ -64,16 +69,20 @@ function highlight() {
   for (const element of document.querySelectorAll("main [data-variable], main [data-region]")) {
     element.classList.toggle("selected", isSelected(element))
   }
-  const column = byId("scopes").querySelector("thead .selected")?.cellIndex
-  for (const cell of byId("scopes").querySelectorAll("td")) {
+  const column = document.querySelector("#scopes thead .selected")?.cellIndex
+  for (const cell of document.querySelectorAll("#scopes td")) {
     cell.classList.toggle("selected", cell.cellIndex === column)
   }
 }
 
+function fill(element, content) {
+  if (onShow.get(element) !== content) rewrite(element, markup(content))
+  onShow.set(element, content)
+}
+
 function show() {
   for (const [part, content] of Object.entries(run.frames[rank])) {
-    if (onShow[part] !== content) rewrite(byId(part), contents[content].map((n) => pieces[n]).join(""))
-    onShow[part] = content
+    fill(byId(part), content)
   }
   highlight()
   const last = run.steps.at(-1)
@@ -91,15 +100,32 @@ function show() {
     error: false,
     notice: thinned ? `This page holds ${run.steps.length} of the run's ${last + 1} steps. The run file has them all.` : "",
   }
-  for (const listener of listeners) listener()
+  for (const listener of listeners.status) listener()
+  writeAddress()
 }
 
-function open(chosen) {
+function open(chosen, index = chosen.opening, isNew = false) {
+  for (const listener of listeners.stops) listener()
   run = chosen
   selection = {}
-  seek(run.opening)
+  seek(index)
+  writeAddress(isNew)
   show()
 }
+
+// The place is kept after the # of the address, which needs nothing of a server. A frame in a
+// notebook has no address. With `isNew`, Back returns to the place before.
+function writeAddress(isNew = false) {
+  if (location.protocol === "about:" || (pause && !isNew)) return
+  const hash = `#${new URLSearchParams(page.place())}`
+  if (hash === location.hash) return
+  history[isNew ? "pushState" : "replaceState"](null, "", hash)
+  clearTimeout(pause)
+  pause = setTimeout(() => ((pause = null), writeAddress()), PAUSE_MS)
+}
+
+// A whole number in an address, or undefined.
+const whole = (text) => (/^\d{1,9}$/.test(text) ? Number(text) : undefined)
 
 function press(target, event) {
   if (run.places[target.dataset.plot]) {
@@ -107,26 +133,25 @@ function press(target, event) {
     rank = nearest(run.places[target.dataset.plot], point.x)
   } else {
     const { variable, region } = target.dataset
+    if (page.picked?.(variable)) return
     const again = variable === selection.variable && region === selection.region
     selection = again ? {} : region ? { region } : variable ? { variable } : {}
   }
   show()
 }
-listenForPresses(document.querySelector("main"), press, `${SELECTABLE}, svg`)
 
-const menu = byId("runs")
-menu.append(...runs.map(({ name }) => new Option(name)))
-menu.hidden = runs.length < 2
-menu.onchange = () => {
-  open(runs[menu.selectedIndex])
-  menu.blur()
+// `place()` gives the keys of the address, and `visit(keys)` goes there. `picked(variable)` may take
+// a press on the pictures for itself.
+function start(own) {
+  page = own
+  const visit = () => {
+    pause = clearTimeout(pause)
+    page.visit(new URLSearchParams(location.hash.slice(1)))
+  }
+  window.addEventListener("popstate", visit)
+  visit()
+  listenForPresses(document.querySelector("main"), press, `${SELECTABLE}, svg`)
+  const controls = byId("playback").attachShadow({ mode: "open" })
+  controls.append(byId("playback").querySelector("template").content)
+  render({ model: link, el: controls.querySelector(".playback") })
 }
-
-const theme = document.documentElement.classList
-theme.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches)
-byId("theme").onclick = () => theme.toggle("dark")
-
-const controls = byId("playback").attachShadow({ mode: "open" })
-controls.append(byId("playback").querySelector("template").content)
-open(run)
-render({ model: link, el: controls.querySelector(".playback") })

@@ -30,6 +30,7 @@ _TEMPLATE = """
 {% endblock %}
 
 {% block postamble %}
+<meta name="viewport" content="width=device-width, initial-scale=1">
 {# Registered as a length, it reaches Bokeh's axes in pixels. #}
 <style>@property --axis-text { syntax: "<length>"; inherits: true; initial-value: 12px; }</style>
 {# Bokeh puts its tooltips in the body, outside the app's layout. #}

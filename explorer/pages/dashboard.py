@@ -14,7 +14,7 @@ from explorer.render.plot_bokeh import BokehPlot
 from explorer.session.frame import Frame, UserSelection
 from explorer.session.session import Session
 from explorer.views.readout import readout_html
-from explorer.views.registry import VIEWS, areas_html, shown_in
+from explorer.views.registry import VIEWS, areas_html, row_html, shown_in
 from explorer.views.sentence import sentence_html
 from explorer.widgets.markup import Action, CardGrid, Markup
 from explorer.widgets.playback import Playback
@@ -32,7 +32,7 @@ class Dashboard:
 
     It draws the frame that it is given, and reports clicks: `on_select` those on a variable or a
     region, `on_seek` those on a plot, and `on_action` those on the debugger's tabs and buttons.
-    `name` starts the names of its Bokeh figures.
+    `name` starts the names of its Bokeh figures. The stylesheets of `layout` reach its cards too.
     """
 
     def __init__(
@@ -65,9 +65,12 @@ class Dashboard:
             layout = [self._part("", "sentence"), areas_html(self._card)]
         else:
             top = tag("div", self._part("", "readout"), self._part("", "sentence"), class_="top")
-            layout = [top, tag("div", *map(self._row, rows), class_="rows")]
+            layout = [top, tag("div", *(row_html(row, self._card) for row in rows), class_="rows")]
         self._cards = Markup(self._on_action, self._on_select, html=join(layout))
-        self.layout.objects = [CardGrid(self._cards, self._panes)]
+        grid = CardGrid(self._cards, self._panes)
+        for part in (grid, self._cards) if self.layout.stylesheets else ():
+            part.stylesheets = [*part.stylesheets, *self.layout.stylesheets]
+        self.layout.objects = [grid]
 
     def show(self, frame: Frame) -> None:
         self._frame, palette, zoom = frame, self._shell.palette, self._shell.zoom
@@ -93,12 +96,6 @@ class Dashboard:
         if self._frame is not None and not self._shell.loading:
             with pn.io.hold(self._shell.document):
                 self.show(self._frame)
-
-    def _row(self, names: Sequence[str]) -> Html:
-        height = 5 if any(VIEWS[name].scene for name in names) else 3
-        widths = " ".join(f"minmax(0, {VIEWS[name].width}fr)" for name in names)
-        style = f"flex: {height}; grid-template-columns: {widths}"
-        return tag("div", *map(self._card, names), class_="row", style=style)
 
     def _card(self, name: str) -> Html:
         view, figure_name = VIEWS[name], f"{self._name} {name}".strip()

@@ -23,13 +23,14 @@ class Key(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """One cell of a table. `bar`, from 0 to 1, draws a bar across that share of the cell."""
+    """One cell of a table. `bar` draws a bar from `zero` to there, in shares of its width."""
 
     text: str = ""
     style: str = ""
     attributes: Mapping[str, object] = {}
     header: bool = False
     bar: float | None = None
+    zero: float = 0.0
 
 
 class TableRow(NamedTuple):

@@ -85,8 +85,13 @@ class Sheet:
         fields = (field for style, field in _COLOURS.items() if style in styles)
         colour = getattr(palette, next(fields, "muted" if cell.header else "ink"))
         if cell.bar is not None:
-            length, blocked = max(width * round(cell.bar, 3), 2), "blocked" in styles
-            fill = palette.tint(palette.chosen, 0 if blocked else 1 if bold else 0.4)
+            length, blocked = (
+                max(width * round(abs(cell.bar - cell.zero), 3), 2),
+                "blocked" in styles,
+            )
+            x += width * min(cell.bar, cell.zero)
+            hue = palette.regret if cell.bar < cell.zero else palette.chosen
+            fill = palette.tint(hue, 0 if blocked else 1 if bold else 0.4)
             stroke, dash = (palette.muted, "3 2") if blocked else (fill, "solid")
             self.scene.boxes.append(Box(x + length / 2, y, length, 10, fill, stroke, 1, dash))
         elif words in ("●", "✚"):

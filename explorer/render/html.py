@@ -95,7 +95,9 @@ def _cell(cell: Cell) -> Html:
     # The stylesheet turns a narrow column's title on its side by the span.
     text = tag("span", cell.text) if cell.header else cell.text
     if cell.bar is not None:
-        text = tag("div", class_="bar", style=f"width: {cell.bar:.1%}")
+        left, right = sorted((cell.zero, cell.bar))
+        style = f"width: {right - left:.1%}" + f"; margin-left: {left:.1%}" * bool(left)
+        text = tag("div", class_=classes(bar=True, negative=cell.bar < cell.zero), style=style)
     return tag("th" if cell.header else "td", text, class_=cell.style or None, **cell.attributes)
 
 

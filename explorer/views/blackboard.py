@@ -143,12 +143,12 @@ class _Writer:
         for side, mini in sides.items():
             heading = {1.0: "sum"}.get(mini.weight, "max" if mini.weight > 0 else "min")
             if mini.weight != 1 and abs(mini.weight) > _NO_WEIGHT:
-                heading, one = "power sum", tag("mrow", tag("mn", "1"), tag("mo", "/"), _W)
+                heading = "power sum"
                 powers = np.where(mini.dropped, -np.inf, mini.product / mini.weight)
-                title = math_element(tag("mo", "Σ"), tag("msup", tag("mo", "□"), one))
-                yield title, f"{side or ''}", _cells(np.logaddexp.reduce(powers), None, self.blank)
+                sums = _cells(np.logaddexp.reduce(powers), None, self.blank)
+                yield join(["sum of", Html("<br>"), "powers"]), f"{side or ''}", sums
             cells = _cells(mini.message, None, self.blank)
-            title = join([f"{heading} = ", math_element(tag("mi", "m"))])
+            title = join([heading, Html("<br>"), "= ", math_element(tag("mi", "m"))])
             yield title, f"message {side or ''}", cells
 
     def _table(
@@ -230,11 +230,11 @@ def _fenced(inside: Html, fences: str = "()") -> Html:
 
 
 def _cells(logs: Floats, dropped: np.ndarray | None = None, blank: bool = False) -> list[Html]:
-    """A table's entries in their order. A message is infinite where all its terms are dropped."""
+    """A table's entries in their order."""
     if blank:
         return [Html("?")] * logs.size
     left_out = np.zeros(logs.size, bool) if dropped is None else dropped.ravel()
-    texts = ("–" if log == math.inf else plain_number(log) for log in np.ravel(logs).tolist())
+    texts = map(plain_number, np.ravel(logs).tolist())
     return [tag("s", t) if out else Html(t) for t, out in zip(texts, left_out, strict=True)]
 
 

@@ -36,17 +36,25 @@ def candidates_card(frame: Frame) -> CardText:
     if not frame.offer.candidates:
         return CardText(title, keys, body=[_why_none(frame)])
     write, head = (_measured_row, _head(frame)) if measured else (_row, _plain_head(frame))
-    rows = [write(frame, rank, share) for rank, share in enumerate(shares(frame.offer))]
+    low, span = _scale(frame.offer)
+    rows = [
+        write(frame, rank, share, -low / span) for rank, share in enumerate(shares(frame.offer))
+    ]
     table = Table(head, [rows], classes(candidates=True, measured=measured))
     return CardText(title, keys, body=[table], footnote=_footnote(frame))
 
 
 def shares(step: Step | Offer) -> list[float]:
     """Each candidate's score on a scale from 0 to 1. It starts at zero unless one is negative."""
-    scores = [candidate.score for candidate in step.candidates]
-    finite = [0.0, *filter(math.isfinite, scores)]
-    low, span = min(finite), max(finite) - min(finite) or 1.0
+    low, span = _scale(step)
+    scores = (0.0 if math.isnan(c.score) else c.score for c in step.candidates)
     return [min(max((score - low) / span, 0.0), 1.0) for score in scores]
+
+
+def _scale(step: Step | Offer) -> tuple[float, float]:
+    """The least of the scores and zero, and how far the greatest lies above it."""
+    finite = [0.0, *filter(math.isfinite, (candidate.score for candidate in step.candidates))]
+    return min(finite), max(finite) - min(finite) or 1.0
 
 
 def _why_none(frame: Frame) -> str:
@@ -85,11 +93,12 @@ def _footnote(frame: Frame) -> str:
     return " ".join(notes)
 
 
-def _row(frame: Frame, rank: int, share: float) -> TableRow:
+def _row(frame: Frame, rank: int, share: float, zero: float) -> TableRow:
     candidate = frame.offer.candidates[rank]
     score, verdict = Cell(_score(candidate), "score"), Cell(_verdict(frame, candidate), "verdict")
     own = number_cells(frame.offer.candidates, candidate)
-    return _named_row(frame, candidate, [Cell(bar=share), score, *own, verdict])
+    bar = Cell() if math.isnan(candidate.score) else Cell(bar=share, zero=zero)
+    return _named_row(frame, candidate, [bar, score, *own, verdict])
 
 
 def _plain_head(frame: Frame) -> list[Cell]:
@@ -122,14 +131,16 @@ def _has_truth(frame: Frame) -> bool:
     )
 
 
-def _measured_row(frame: Frame, rank: int, share: float) -> TableRow:
+def _measured_row(frame: Frame, rank: int, share: float, zero: float) -> TableRow:
     offer = frame.offer
     candidate, which = offer.candidates[rank], f"{offer.step} {rank}"
     verdict = _verdict(frame, candidate)
     if candidate != offer.chosen and fits(candidate):
         label = "add" if frame.advised else "try"
         verdict = button(label, "try", which, "Make this move, in a branch of the run")
-    look = {"style": f"--share: {share:.1%}", "title": "Open the table behind this score"}
+    bar = f"--from: {min(share, zero):.1%}; --share: {max(share, zero):.1%}"
+    bar += "; --hue: var(--regret)" * (share < zero)
+    look = {"style": bar, "title": "Open the table behind this score"}
     score = Cell(_score(candidate), "score", look | does("score", which))
     measures = [*_measures(frame, rank)] if fits(candidate) else []
     # A move that does not fit has no gain, and its reason needs the room.

@@ -57,6 +57,18 @@ def present_rows() -> list[list[str]]:
     return [list(row) for _, row in groupby(sorted(rows, key=rows.__getitem__), rows.get)]
 
 
+def row_share(names: Sequence[str]) -> int:
+    """A row's share of the height. Pictures and the blackboard need more than a plot or a list."""
+    return 6 if "blackboard" in names else 5 if any(VIEWS[name].scene for name in names) else 3
+
+
+def row_html(names: Sequence[str], card: Callable[[str], Html]) -> Html:
+    """The named views side by side, as a lesson shows them."""
+    widths = " ".join(f"minmax(0, {VIEWS[name].width}fr)" for name in names)
+    style = f"flex: {row_share(names)}; grid-template-columns: {widths}"
+    return tag("div", *map(card, names), class_="row", style=style)
+
+
 def areas_html(card: Callable[[str], Html]) -> Html:
     """The layout of Explore and the exported page. `card` writes a view's card, given its name."""
     areas: dict[str, list[Html]] = {}

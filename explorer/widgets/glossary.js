@@ -1,3 +1,6 @@
+// Without case, accents, spaces or hyphens, so that "ibound" and "holder" find their terms.
+const plain = (text) => text.normalize("NFD").replace(/[\p{M}\p{P}\s]/gu, "").toLowerCase()
+
 export function render({ model, el }) {
   el.innerHTML = model.html
   const dialog = el.querySelector("dialog")
@@ -5,8 +8,12 @@ export function render({ model, el }) {
   const entries = [...el.querySelectorAll("[data-entry]")]
 
   const filter = () => {
-    const wanted = search.value.trim().toLowerCase()
-    for (const entry of entries) entry.hidden = !entry.textContent.toLowerCase().includes(wanted)
+    const wanted = plain(search.value)
+    for (const entry of entries) {
+      // A plural finds its singular, and the term itself comes before those that mention it.
+      entry.hidden = !plain(entry.textContent).includes(wanted.replace(/(?<=...)s$/, ""))
+      entry.style.order = plain(entry.dataset.entry).includes(wanted) ? 0 : 1
+    }
     el.querySelector(".aside").hidden = entries.some((entry) => !entry.hidden)
   }
   const open = (term) => {

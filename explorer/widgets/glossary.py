@@ -1,5 +1,7 @@
 """The Help button with its glossary, and the terms that lead to it."""
 
+from difflib import get_close_matches
+
 import param
 from panel.custom import JSComponent
 
@@ -8,6 +10,31 @@ from explorer.render.html import Html, join, tag
 from explorer.widgets.styles import stylesheets
 
 TERMS = {
+    "absorbed": "A region is absorbed when a move makes a larger one in its bucket that holds all "
+    "its variables. Its table passes to that one.",
+    "advantage": "In the Lab, how much tighter one method's bound is than another's on the same "
+    "model, in nats. Above 0 it is the better one.",
+    "blackboard": "The view that writes a small bucket out: its tables, their product, and the "
+    "sum that is its message.",
+    "clamped": "Held in one state for the lower bound, which sums fewer terms and stays valid.",
+    "fill-in edge": "An edge that elimination adds. A variable's message ties all its neighbours "
+    "together, so they become neighbours of each other.",
+    "Hölder's inequality": "The sum of a product is at most the product of power sums whose "
+    "positive weights add up to 1. With just one positive weight, it is at least that product.",
+    "Ising model": "Variables with two states, −1 and +1, with a field on each and a coupling on "
+    "each edge.",
+    "lookahead": "The strategy that tries every candidate, measures its gain, and takes the best. "
+    "It is slow, and shows what a score could have found.",
+    "marginal": "The probability of each state of some variables, with all others summed out.",
+    "min-fill": "The elimination order that always takes next the variable whose elimination adds "
+    "the fewest fill-in edges.",
+    "Potts model": "As an Ising model, but with any number of states. An edge only asks whether "
+    "its two states are equal.",
+    "power sum": "(Σ f^(1/w))^w, for a weight w. It lies between a sum and a maximum.",
+    "relaxed": "Split as far as the factors allow, with a mini-bucket for each factor that lies in "
+    "no other. A run starts fully relaxed, and its moves undo that.",
+    "variable elimination": "Sums the variables out one at a time, with no bucket split. It gives "
+    "ln Z exactly, at a cost that grows exponentially with the width. Also: bucket elimination.",
     "as in the thesis": "A choice of start. The lower bound begins with no shifts, and scores come "
     "from its beliefs. It often sticks in a poor optimum, so it is not the default.",
     "assignment": "One state for every variable. Z adds up the weights of all assignments.",
@@ -104,7 +131,7 @@ class Glossary(JSComponent):
     _stylesheets = stylesheets("markup", "controls", "glossary")
 
     def __init__(self) -> None:
-        super().__init__(html=_glossary_html(), margin=(0, 4, 0, 0), align="center")
+        super().__init__(html=glossary_html(), margin=(0, 4, 0, 0), align="center")
 
 
 def term(text: str, name: str | None = None) -> Html:
@@ -113,10 +140,12 @@ def term(text: str, name: str | None = None) -> Html:
     for found, meaning in TERMS.items():
         if found.lower() in (wanted, wanted.removesuffix("s")):
             return tag("button", text, class_="term", data_term=found, title=meaning)
-    raise InputError(f"The glossary has no term {name or text!r}. Help lists its terms.")
+    close = get_close_matches(wanted, TERMS, 1, 0.75)
+    advice = f"Did you mean {close[0]!r}?" if close else "Square brackets mark a term of Help."
+    raise InputError(f"The glossary has no term {name or text!r}. {advice}")
 
 
-def _glossary_html() -> Html:
+def glossary_html() -> Html:
     entries = (
         tag("div", tag("dt", name), tag("dd", TERMS[name]), data_entry=name)
         for name in sorted(TERMS, key=str.lower)

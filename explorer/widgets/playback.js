@@ -55,8 +55,9 @@ function commander(model) {
   let sent = model.answered
   const idle = () => model.answered === sent
   const flush = () => {
-    if (idle() && waiting.length) model.send_msg({ ...waiting.shift(), number: ++sent })
+    if (idle() && waiting.length) model.send_msg({ ...waiting.shift(), number: ++sent, stops: model.stops })
   }
+  model.on("stops", () => (waiting.length = 0))
   model.on("answered", flush)
   const send = (command) => {
     const last = waiting.at(-1) ?? {}
@@ -162,6 +163,7 @@ export function render({ model, el }) {
     find(".timeline path").setAttribute("d", model.ticks.map((x) => `M${x} 0v1`).join(""))
   model.on(["status", "answered"], show)
   model.on("ticks", showTicks)
+  model.on("stops", () => setPlaying(false))
   show()
   showTicks()
 }

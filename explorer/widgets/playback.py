@@ -27,6 +27,7 @@ class Playback(JSComponent):
     status = param.Dict(default={})
     ticks = param.List(default=[])
     answered = param.Integer(default=0)
+    stops = param.Integer(default=0, doc="How often `stop` has been called.")
 
     _esm = script("keys", "playback")
     _stylesheets = stylesheets("playback")
@@ -34,6 +35,10 @@ class Playback(JSComponent):
     def __init__(self, session: Session) -> None:
         super().__init__(margin=3, sizing_mode="stretch_width")
         self._session = session
+
+    def stop(self) -> None:
+        """Stop playing, and ignore the commands that are already on their way."""
+        self.stops += 1
 
     def refresh(self) -> None:
         session, run = self._session, self._session.cursor.run
@@ -56,7 +61,8 @@ class Playback(JSComponent):
     def _handle_msg(self, data: dict[str, Any]) -> None:
         with hold():
             try:
-                _obey(self._session, data)
+                if data.get("stops", self.stops) == self.stops:
+                    _obey(self._session, data)
             finally:
                 self.answered = data["number"]
 

@@ -15,7 +15,9 @@ from tests.explorer.servers import PATIENCE_SECONDS, Server, serving
 def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
     log = tmp_path_factory.mktemp("server") / "log"
     plugin = str(Path(__file__).with_name("fragile.py"))
-    with serving(["explorer.cli", "serve", "--no-browser", "--plugin", plugin], log) as started:
+    lessons = str(Path(__file__).parents[1] / "explorer" / "own-lessons")
+    arguments = ["explorer.cli", "serve", "--no-browser", "--plugin", plugin, "--lessons", lessons]
+    with serving(arguments, log) as started:
         yield started
 
 

@@ -92,7 +92,7 @@ def test_keys_buttons_play_and_the_plot_move_through_the_run(open_file):
     page.get_by_label("Speed").select_option("20")
     page.keyboard.press(" ")
     expect_step(page, run, run.last)
-    page.locator("#bounds svg").click(position={"x": 10, "y": 60})
+    page.locator("#bounds svg:visible").click(position={"x": 10, "y": 60})
     expect_step(page, run, 0)
 
 

@@ -246,7 +246,7 @@ class Walk:
             self._check_step(trace, int(position.inner_text().split()[1]))
             self._select("large model" if self.presenting else "model")
         elif self.page == "Lessons":
-            expect(tab.find(".readout:visible .exact")).not_to_contain_text("computing")
+            expect(tab.find(".readout:visible")).not_to_contain_text("computing")
             self._select("lesson model")
 
     def _check_model(self, chosen: Chosen) -> None:

@@ -1,5 +1,8 @@
 """The Lessons page: a text that drives the app's own views.
 
-Read `file` first, which parses a lesson with `checks` and `places`. `state` computes its runs and
-turns its pages. `text` fills in the runs' numbers, and `panel` and `page` show the result.
+Read `lesson` first, which says what a lesson is. `file` parses one, with `checks` and `places`.
+`runs` computes its runs, `values` reads numbers off them, and `text` fills those in. `exercises`
+answers and marks its questions, and `concealing` keeps the views from giving them away. `state`
+turns the pages, and `panel` and `page` show the result. The static site uses all but `state` and
+`page`.
 """

@@ -11,10 +11,12 @@ import pytest
 from engine import InputError, Kind, Step
 from engine.bounds.interval import bound_text
 from engine.bounds.side import Side
-from explorer.pages.lessons.file import Broken, Lesson, load_lessons
+from explorer.pages.lessons.exercises import check_lesson, exercise_of
+from explorer.pages.lessons.file import load_lessons
+from explorer.pages.lessons.lesson import Broken, Lesson
 from explorer.pages.lessons.places import find_place
-from explorer.pages.lessons.state import compute_lesson, gather
-from explorer.pages.lessons.text import check_lesson, paragraphs
+from explorer.pages.lessons.runs import LessonRuns
+from explorer.pages.lessons.text import paragraphs, values_of
 from explorer.session.run import Run
 from tests.explorer.servers import ROOT
 
@@ -27,11 +29,8 @@ SAMPLE = re.findall(r"```toml\n(.*?)```", MANUAL, re.S)[0]
 def checked(lesson: Lesson | Broken) -> dict[str, Run]:
     if isinstance(lesson, Broken):
         raise InputError(lesson.error)
-    runs: dict[str, Run] = {}
-    for name, item in compute_lesson(lesson.runs):
-        gather(runs, name, item)
-    check_lesson(lesson, runs)
-    return runs
+    check_lesson(lesson, runs := LessonRuns.computed(lesson))
+    return runs.of(lesson.first_variant)
 
 
 @cache
@@ -52,7 +51,9 @@ def chosen(run: Run) -> str:
 
 
 def answer(number: int) -> str:
-    return LESSONS[number - 1].choices[LESSONS[number - 1].answer]
+    """That of the lesson's last question with choices."""
+    slides = [s for s in LESSONS[number - 1].slides if s.question and s.question.choices]
+    return exercise_of(slides[-1], runs_of(number)).answer
 
 
 def test_there_are_eight_and_all_their_places_values_and_terms_exist() -> None:
@@ -69,7 +70,7 @@ def test_a_wider_beam_and_a_tighter_heuristic_narrow_the_gap() -> None:
 
 
 def test_the_order_changes_the_cost_and_not_the_value() -> None:
-    corner, middle = runs_of(1).values()
+    corner, middle, *_ = runs_of(1).values()
     for run in (corner, middle):
         assert [at(run).lower, at(run).upper] == pytest.approx([corner.exact] * 2)
         assert len(run.trace.graph_at(run.last).regions) == len(run.model.domains)
@@ -87,7 +88,7 @@ def test_a_split_takes_the_maximum_and_the_minimum_of_f() -> None:
 
 
 def test_weights_and_rounds_narrow_the_gap_but_do_not_close_it() -> None:
-    classic, weighted, long = runs_of(3).values()
+    classic, weighted, long, _ = runs_of(3).values()
     assert gap(classic) > gap(weighted, "start") > gap(weighted) > gap(long) > 0.1
     assert gap(long, "round 200") == pytest.approx(gap(long), abs=1e-3) and "stuck" in answer(3)
     assert at(long).entries == at(classic).entries
@@ -111,7 +112,7 @@ def test_adding_the_correlated_variable_closes_the_gap() -> None:
 
 
 def test_the_full_algorithm_is_exact_at_the_width() -> None:
-    main, wider = runs_of(6).values()
+    main, wider, _ = runs_of(6).values()
     moved = [main.trace[index].bucket for index in main.indices[Kind.MOVE]]
     assert set(moved[:4]) == {0, 3, 12, 15} and moved[4] not in moved[:4]
     assert all(step.lower <= main.exact <= step.upper for step in main.trace)
@@ -129,11 +130,22 @@ def test_the_estimate_of_mi_misses_the_best_move_and_the_true_mi_finds_it() -> N
     assert at(default, "choice 1").chosen.score > 0.1
 
 
+def test_the_picked_moves_are_those_of_the_strongest_edges_as_the_texts_say() -> None:
+    for number in (5, 6, 7):
+        (slide,) = (
+            s for s in LESSONS[number - 1].slides if s.question and s.question.kind == "move"
+        )
+        exercise = exercise_of(slide, runs_of(number))
+        edges = exercise.asked.run.graph_layout.couplings[exercise.asked.step.bucket]
+        strongest = max(edges.keys() & exercise.by_variable, key=lambda v: edges[v].strength)
+        assert exercise.right == [exercise.by_variable[strongest]]
+
+
 def test_a_teachers_lesson_follows_ours_and_its_text_stays_text(tmp_path: Path) -> None:
     (tmp_path / "mine.toml").write_text(SAMPLE, encoding="utf-8")
     *ours, lesson = load_lessons(tmp_path)
     runs = checked(lesson)
-    html = paragraphs("<i>{upper at end}</i> {a, b}", lesson.slides[0], runs)
+    html = paragraphs("<i>{upper at end}</i> {a, b}", lesson.slides[0], values_of(runs))
     assert len(ours) == len(LESSONS) and "<i>" not in html and "{a, b}" in html
     assert f">{bound_text(at(runs['narrow']).upper, Side.UPPER)}<" in html
     assert "cannot be read" in load_lessons(tmp_path / "missing")[-1].error
@@ -149,7 +161,7 @@ def test_a_lessons_run_may_clamp(tmp_path: Path) -> None:
     ("right", "wrong", "message"),
     [
         ("[model]", "[model", "not valid TOML.*line"),
-        ("title =", "titel =", "no key 'titel'. Choose from: title"),
+        ("title =", "titel =", "no key 'titel'. Did you mean 'title'"),
         ("rows = 4", 'rows = "four"', r"In \[model\]: rows needs a whole number, not 'four'"),
         ("grid = {", 'files = ["no.uai"] #', "no.uai cannot be read"),
         ("grid = {", 'factors = [{scope = ["a"], table = [[1]]}] #', "one axis per variable"),
@@ -159,11 +171,26 @@ def test_a_lessons_run_may_clamp(tmp_path: Path) -> None:
         ("rows = 4", 'torus = "no", rows = 4', "torus needs true or false, not 'no'"),
         ("grid = {", r'files = ["\u0000"] #', "no file's name"),
         ("ibound = 1", 'time = "long"', "time needs a number, not 'long'"),
-        ('run = "wide"', 'run = "broad"', r"In \[reveal\]: There is no run 'broad'"),
-        ('at = "end"', 'at = "finish"', "In page 1: 'finish' is no place"),
-        ('at = "end"', 'at = "move 99"', "In page 1: The run has no move 99"),
+        ('run = "wide"', 'run = "broad"', "In the reveal of page 2 .*: There is no run 'broad'"),
+        ('at = "end"', 'at = "finish"', "In page 1 .“At i-bound.*: 'finish' is no place"),
+        ('at = "end"', 'at = "move 99"', "In page 1 .*: The run has no move 99"),
         ('"bounds"', '"plot"', "no view 'plot'"),
-        ("answer = 2", "answer = 3", "from 1 to 2"),
+        (
+            "{gap of wide} > {gap}",
+            "{gap of wide} > 0",
+            "choices 1 and 2 does. Here {gap of wide} is",
+        ),
+        ("{gap of wide} > {gap}", "{gap} is large", "is no condition"),
+        ('ask = "number"', 'ask = "numbr"', "Did you mean 'number'"),
+        ('"{width}"', "4", "The answer comes from a run"),
+        ('"{width}"', '"{strategy}"', "no finite number"),
+        ('ask = "number"', 'ask = "move"', "must be {chosen}"),
+        ('ask = "number"', 'ask = "order"', "2 to 10 variables, and this model has 16"),
+        ('ask = "number"', 'tolerance = "much"\nask = "number"', "'tolerance' must be a number"),
+        ("[2, 3]", "[0, 3]", r"In \[runs.wide\]: The i-bound must be"),
+        ("[2, 3]", "[3]", "two or more different values"),
+        ("{gap}", "{message for x0=0}", "has no such entry. Write {message for x"),
+        ("{gap}", r"$\sum_a f$", "single quotes"),
         ("{gap}", "{gapp}", "no value 'gapp'"),
         ("{gap}", "{chosen}", "Only a choice or a move"),
         ("[gap]", "[chasm]", "no term 'chasm'"),
