@@ -29,7 +29,7 @@ OTHER_NAMES = {
     "explorer.export.subjects": ("drawable",),
     "explorer.session.frame": ("Frame",),
     "explorer.export.page": ("replay_html",),
-    "explorer.export.figures": ("figure_svg", "figure_png"),
+    "explorer.export.figures": ("figure_svg", "figure_png", "runs_svg", "as_pdf", "as_png"),
     "explorer.export.table": ("trace_csv",),
     "explorer.export.samples": ("samples_csv",),
     "explorer.export.snippet": ("python_snippet",),

@@ -1,6 +1,7 @@
 """Turn a saved run into an offline page, a figure, a table or a Python program."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from engine.formats.disk import write_atomic
@@ -22,18 +23,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         type=Path,
         metavar="FILE",
-        help=".html replays the runs, .svg or .png is a figure, .csv the steps, .py a program",
+        help=".html replays the runs, .svg, .pdf or .png is a figure, .csv the steps, .py code",
     )
     parser.add_argument(
         "--run",
         dest="only",
         metavar="NAME",
-        help="one of the file's runs (default: all; for a figure, the first)",
+        action="append",
+        help="one of the file's runs; may be repeated (default: all; for a view, the first)",
     )
     parser.add_argument(
         "--figure",
         metavar="NAME",
-        help="the view to draw: model, join-graph, scopes, candidates or bounds (default)",
+        help="runs for the bounds of all the runs, or a view: model, model-window, join-graph, "
+        "join-graph-window, scopes, candidates or bounds (default)",
     )
     parser.add_argument(
         "--step",
@@ -41,13 +44,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the step to draw; -1 is the last (default: -1 for bounds, else an early choice)",
     )
+    parser.add_argument(
+        "--against",
+        metavar="AXIS",
+        help="for the figure runs: rounds (default), steps, seconds or memory",
+    )
     parser.add_argument("--dark", action="store_true", help="draw the figure in the dark theme")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = FigureOptions(arguments.figure, arguments.step, arguments.dark)
+    options = FigureOptions(arguments.figure, arguments.step, arguments.dark, arguments.against)
     export = exporter(arguments.output.suffix.lower(), options)
     check_targets([arguments.output], [arguments.file])
     runs = load_runs(arguments.file, ANY_MEMORY)
-    write_atomic(arguments.output, export(runs.only(arguments.only) if arguments.only else runs))
+    if arguments.only:
+        runs = replace(runs, traces={name: runs.only(name).traces[name] for name in arguments.only})
+    write_atomic(arguments.output, export(runs))
     print_lines(f"Wrote {arguments.output}.")

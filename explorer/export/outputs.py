@@ -24,16 +24,22 @@ from explorer.export.table import trace_csv
 RUN_FILE, MODEL_FILE, NETWORK_FILE = ".run", ".uai", ".bif"
 MODEL_FILES = (MODEL_FILE, NETWORK_FILE)
 ASSIGNMENT_FILE = ".map"
+FIGURE_FILES = (".svg", ".pdf", ".png")
+RUNS_FIGURE = "runs"
 
 Export = Callable[[Runs], str | bytes]
 
 
 class FigureOptions(NamedTuple):
-    """Which figure to draw, at which step, in which theme. Negative steps count from the end."""
+    """Which figure to draw, at which step, in which theme. Negative steps count from the end.
+
+    The figure `RUNS_FIGURE` has no step, and says what it plots `against`.
+    """
 
     figure: str | None = None
     step: int | None = None
     dark: bool = False
+    against: str | None = None
 
 
 def _page(runs: Runs) -> str:
@@ -46,7 +52,7 @@ def _page(runs: Runs) -> str:
 # None stands for a figure, whose writer depends on the options.
 _EXPORTS: Registry[Export | None] = Registry(
     "export to",
-    {".html": _page, ".csv": trace_csv, ".py": python_snippet, ".svg": None, ".png": None},
+    {".html": _page, ".csv": trace_csv, ".py": python_snippet, **dict.fromkeys(FIGURE_FILES)},
 )
 
 
@@ -55,30 +61,42 @@ def exporter(extension: str, options: FigureOptions) -> Export:
     if (export := _EXPORTS[extension]) is None:
         return _figure(extension, options)
     if options != FigureOptions():
-        raise InputError("--figure, --step and --dark are for .svg and .png only.")
+        raise InputError("--figure, --step, --against and --dark are for .svg, .pdf and .png only.")
     return export
 
 
 def _figure(extension: str, options: FigureOptions) -> Export:
-    """It draws the first run. By default: the bounds at the last step, or else the opening step."""
-    from explorer.export.figures import FIGURES, figure_png, figure_svg
+    """A view is of the first run. By default it is the bounds at the last step, and any other view
+    at the opening step.
+    """
+    from explorer.export.figures import FIGURES, as_pdf, as_png, figure_svg, runs_svg
+    from explorer.export.runs_figure import MEASURES
     from explorer.export.subjects import drawable
     from explorer.render.palette import DARK, LIGHT
     from explorer.session.frame import Frame
 
-    FIGURES[name := options.figure or "bounds"]
-    write = figure_png if extension == ".png" else figure_svg
+    name = options.figure or (RUNS_FIGURE if options.against else "bounds")
+    Registry("figure", dict.fromkeys((*FIGURES, RUNS_FIGURE)))[name]
+    if options.against is not None and name != RUNS_FIGURE:
+        raise InputError(f"--against is for the figure {RUNS_FIGURE} only.")
+    if options.step is not None and name == RUNS_FIGURE:
+        raise InputError(f"The figure {RUNS_FIGURE} shows whole runs, so it takes no --step.")
+    MEASURES[options.against or "rounds"]
+    palette = DARK if options.dark else LIGHT
 
-    def draw(runs: Runs) -> str | bytes:
+    def draw(runs: Runs) -> str:
+        if name == RUNS_FIGURE:
+            return runs_svg(drawable(runs), options.against, palette)
         (run,) = drawable(runs.only(next(iter(runs.traces))), with_exact=name == "bounds")
         index = options.step
         if index is None:
             index = run.last if name == "bounds" else run.opening
         if not -run.last - 1 <= index <= run.last:
             raise InputError(f"There is no step {index}. The run's steps are 0 to {run.last}.")
-        return write(Frame(run, index % (run.last + 1)), name, DARK if options.dark else LIGHT)
+        return figure_svg(Frame(run, index % (run.last + 1)), name, palette)
 
-    return draw
+    convert = {".png": as_png, ".pdf": as_pdf}.get(extension)
+    return draw if convert is None else lambda runs: convert(draw(runs))
 
 
 class Download(NamedTuple):
@@ -98,7 +116,8 @@ def compute_download(runs: Runs, extension: str, options: FigureOptions) -> Iter
         yield Download(stem + extension, runs_to_bytes(runs))
     else:
         content = exporter(extension, options)(runs)
-        stem += f"-{options.figure}-step-{options.step}" if options.figure else ""
+        step = None if options.step is None else f"step-{options.step}"
+        stem = "-".join(filter(None, (stem, options.figure, options.against, step)))
         yield Download(stem + extension, content.encode() if isinstance(content, str) else content)
 
 

@@ -40,7 +40,7 @@ class Sheet:
                 x, self.height = MARGIN, self.height + _ROW
             y = self.height + _ROW / 2
             if key.swatch:
-                x += self._swatch(x, y, key.swatch.split())
+                x += self._swatch(x, y, key.swatch.split(), key.colour)
             elif key.sign:
                 self._sign(x + 5, y, key.sign, colour)
                 x += 14
@@ -124,7 +124,7 @@ class Sheet:
             size = 6 if sign == "●" else 9
             scene.marks.append(Mark(x, y, size, colour, colour, 0, shape=_SHAPES[sign]))
 
-    def _swatch(self, x: float, y: float, styles: list[str]) -> float:
+    def _swatch(self, x: float, y: float, styles: list[str], colour: str) -> float:
         """Draw a legend's sample, and return the room that it takes."""
         p = self._palette
         looks = {
@@ -149,7 +149,8 @@ class Sheet:
             "exact": (p.paper, p.exact, "5 4"),
         }
         found = (look for name, look in looks.items() if name in styles)
-        fill, stroke, dash = next(found, (p.paper, p.muted, "solid"))
+        plain = (p.paper, getattr(p, colour or "muted"), "5 2" if "dashed" in styles else "solid")
+        fill, stroke, dash = next(found, plain)
         if "line" in styles:
             self.scene.path([(x, y), (x + 16, y)], stroke, 2, dash)
         elif "box" in styles:

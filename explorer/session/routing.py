@@ -18,10 +18,12 @@ from engine.model.model import Floats
 
 # Any edge finds a way between nodes that are this far apart.
 LEAST_GAP = 9.0
-_CLEARANCE = 3.0
+# An edge stays this far from a node, and further if it can.
+_CLEARANCE, _ROOMY = 3.0, 7.0
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 # How far the middle of an arc leaves the straight line, in the order in which they are tried.
 _BULGES = [side * bulge for bulge in (7, 14, 21, 29, 38, 50, 66) for side in (1, -1)]
+_TRIES = [*((_ROOMY, b) for b in (0, *_BULGES[:4])), *((_CLEARANCE, b) for b in (0, *_BULGES))]
 _ALONG = np.linspace(0, 1, 11)[:, None]
 # A detour among more nodes than this would hold up the page.
 _MOST_NODES = 700
@@ -50,11 +52,13 @@ class Router:
             self._detour(self._bend(np.array(new)))
         return {edge: path for edge in edges if (path := self._known[edge]) is not None}
 
-    def blocked(self, paths: Floats, ends: Indices) -> NDArray[np.bool_]:
+    def blocked(
+        self, paths: Floats, ends: Indices, clearance: float = _CLEARANCE
+    ) -> NDArray[np.bool_]:
         """Whether each of some equally long paths touches a node other than its row of `ends`."""
         starts, stops = paths[:, :-1].reshape(-1, 2), paths[:, 1:].reshape(-1, 2)
         near, found = self._within(paths.min((0, 1)), paths.max((0, 1))), np.zeros(len(paths), bool)
-        places, halves = self.places[near], self.halves[near] + _CLEARANCE
+        places, halves = self.places[near], self.halves[near] + clearance
         (left, top), (right, bottom) = (places - halves).T, (places + halves).T
         for first in range(0, len(starts), _BATCH):
             a, b = starts[first : first + _BATCH], stops[first : first + _BATCH]
@@ -70,12 +74,12 @@ class Router:
         return found
 
     def _within(self, low: Floats, high: Floats) -> Indices:
-        reach = self.halves + _CLEARANCE
+        reach = self.halves + _ROOMY
         return np.flatnonzero(((self.places + reach > low) & (self.places - reach < high)).all(1))
 
     def _bend(self, edges: Indices) -> Indices:
         """Keep the straight lines and the arcs that are clear, and return the other edges."""
-        for bulge in (0, *_BULGES):
+        for clearance, bulge in _TRIES:
             if not len(edges):
                 break
             paths = self.places[edges]
@@ -85,7 +89,7 @@ class Router:
                 normal = step[..., ::-1] * (1, -1) / length
                 paths = start + _ALONG * step + 4 * _ALONG * (1 - _ALONG) * bulge * normal
             inside = ((paths >= 0) & (paths <= self.extent)).all((1, 2))
-            clear = inside & ~self.blocked(paths, edges)
+            clear = inside & ~self.blocked(paths, edges, clearance)
             self._known.update(zip(map(tuple, edges[clear].tolist()), paths[clear], strict=True))
             edges = edges[~clear]
         return edges

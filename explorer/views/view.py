@@ -31,8 +31,10 @@ class View(NamedTuple):
     page_size
         The size at which the exported page's picture is drawn, which is then scaled to its card.
     figure_size
-        The size of the picture in its SVG and PNG figure. With no picture, the least width and a
+        The size of the picture in its figure. With no picture, the least width and a
         height of 0. None offers no figure.
+    whole_size
+        For a picture that may be a window on a large model: the size at which it shows everything.
     changes_at
         Whether the card may differ at a step of a run from the step before. The exported page
         draws it only then.
@@ -49,6 +51,7 @@ class View(NamedTuple):
     width: int = 4
     page_size: Size = Size(372, 350)
     figure_size: Size | None = None
+    whole_size: Callable[[Frame], Size] | None = None
     changes_at: Callable[[Run, int], bool] = lambda run, index: True
     applies: Callable[[Run], bool] = lambda run: False
 

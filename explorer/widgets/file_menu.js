@@ -9,7 +9,7 @@ function save(name, content) {
 export function render({ model, el }) {
   el.innerHTML = `<div class=controls><button popovertarget=menu></button></div>${model.html}<input type=file hidden>`
   const [opener, menu, chooser] = ["[popovertarget]", "#menu", "input"].map((s) => el.querySelector(s))
-  const label = () => (opener.textContent = model.busy ? "Preparing…" : "File")
+  const label = () => (opener.textContent = model.busy ? "Preparing…" : model.label)
   model.on("busy", label)
   label()
   const offer = () => (menu.querySelector("[data-extension='.map']").hidden = !model.maximises)

@@ -1,7 +1,7 @@
 """The File menu, which opens run files and hands out downloads."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import param
@@ -23,10 +23,14 @@ _DOWNLOADS = {
 
 
 class FileMenu(Uploader):
-    """`on_download` gets an extension and a figure's name or "", and answers with `send`."""
+    """`on_download` gets an extension and a figure's name or "", and answers with `send`.
+
+    `figures` are names under their headings. With no `on_open`, the menu offers those alone.
+    """
 
     html = param.String()
     maximises = param.Boolean(default=False, doc="Whether an assignment is on offer.")
+    label = param.String()
     busy = param.Boolean(default=False)
 
     _esm = script("uploader", "file_menu")
@@ -34,13 +38,20 @@ class FileMenu(Uploader):
 
     def __init__(
         self,
-        figures: Iterable[str],
+        figures: Mapping[str, Iterable[str]],
         on_download: Callable[[str, str], None],
-        on_open: Callable[[File], None],
         on_refuse: Callable[[str], None],
+        on_open: Callable[[File], None] | None = None,
     ) -> None:
-        html = _menu_html(figures)
-        super().__init__(on_open, on_refuse, html=html, margin=(0, 4, 0, 0), align="center")
+        parts = [*(_files_html() if on_open else ()), *_figures_html(figures)]
+        super().__init__(
+            on_open or (lambda file: on_refuse("This menu opens no files.")),
+            on_refuse,
+            html=tag("div", *parts, id="menu", popover=""),
+            label="File" if on_open else "Figure",
+            margin=(0, 4, 0, 0),
+            align="center",
+        )
         self._on_download = on_download
 
     def send(self, name: str, data: bytes) -> None:
@@ -50,31 +61,22 @@ class FileMenu(Uploader):
         self._on_download(data["extension"], data["figure"])
 
 
-def _menu_html(figures: Iterable[str]) -> Html:
-    items = (
+def _files_html() -> list[Html]:
+    save, *exports = (
         tag("button", label, tag("small", about), class_="item", data_extension=extension)
         for extension, (label, about) in _DOWNLOADS.items()
     )
-    pictures = (
-        tag(
-            "div",
-            tag("span", figure.replace("-", " ").capitalize()),
-            *(
-                tag("button", kind.upper(), data_extension=f".{kind}", data_figure=figure)
-                for kind in ("svg", "png")
-            ),
-            class_="picture",
-        )
-        for figure in figures
-    )
-    return tag(
-        "div",
-        tag("button", "Open a run file…", class_="item", data_open=""),
-        next(items),
-        tag("h3", "Export"),
-        *items,
-        tag("h3", "Figures of this step"),
-        *pictures,
-        id="menu",
-        popover="",
-    )
+    opener = tag("button", "Open a run file…", class_="item", data_open="")
+    return [opener, save, tag("h3", "Export"), *exports]
+
+
+def _figures_html(figures: Mapping[str, Iterable[str]]) -> Iterator[Html]:
+    for title, names in figures.items():
+        yield tag("h3", title)
+        for name in names:
+            buttons = (
+                tag("button", kind.upper(), data_extension=f".{kind}", data_figure=name)
+                for kind in ("svg", "pdf", "png")
+            )
+            label = tag("span", name.replace("-", " ").capitalize())
+            yield tag("div", label, *buttons, class_="picture")

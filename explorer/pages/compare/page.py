@@ -9,6 +9,7 @@ import panel as pn
 from engine.run.settings import Settings
 from explorer.pages.cards import card, page_column
 from explorer.pages.compare.charts import Charts
+from explorer.pages.compare.figures import Figures
 from explorer.pages.compare.form import CompareForm
 from explorer.pages.compare.link import FOLLOWS_ALL, FOLLOWS_MODEL, Choices
 from explorer.pages.compare.pair import PairCursor
@@ -56,7 +57,8 @@ class Compare:
         self._table = Markup(self._act)
         self._table_card = card(self._table, sizing_mode="stretch_width")
         self._charts = Charts(shell, self._state)
-        self.header, self.settings = [self._subject], self._form.parts
+        self._figures = Figures(shell, self._state, self._session)
+        self.header, self.settings = [self._subject, self._figures.menu], self._form.parts
         self.main = page_column(self._bar, self._notice, self._table_card, self._charts.layout)
         self._session.watch(self.show)
         self._persistence = ComparePersistence(shell.browser, self._session, examples)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from explorer.export.figures import FIGURES
-from explorer.export.outputs import MODEL_FILES, FigureOptions, compute_download
+from explorer.export.outputs import MODEL_FILES, RUNS_FIGURE, FigureOptions, compute_download
 from explorer.export.subjects import recorded
 from explorer.pages.shell import Shell
 from explorer.session.jobs import JobSlot
@@ -32,7 +32,8 @@ class Files:
         self._shell, self._session = shell, session
         self._job = JobSlot(session.jobs, self._ended)
         self._pending: _PendingDownload | None = None
-        self.menu = FileMenu(FIGURES, self.download, session.runs.open_file, session.refuse)
+        figures = {"Figures of this step": FIGURES, "The bounds of all runs": [RUNS_FIGURE]}
+        self.menu = FileMenu(figures, self.download, session.refuse, session.runs.open_file)
         session.watch(self._follow)
 
     def download(self, extension: str, figure: str = "") -> None:
@@ -50,16 +51,17 @@ class Files:
         if session.cursor.run is None:
             session.tell("There is no run.")
             return
+        of_step = figure not in ("", RUNS_FIGURE)
         try:
-            runs = recorded([session.cursor.run] if figure else session.runs.all)
+            runs = recorded([session.cursor.run] if of_step else session.runs.all)
         except InputError as error:
             session.refuse(str(error))
             return
         if extension in MODEL_FILES:
             runs = outline(runs)
-        elif session.runs.computing and not figure:
+        elif session.runs.computing and not of_step:
             session.tell("The run is still growing, so the file holds the steps so far.")
-        shown = FigureOptions(figure, session.cursor.index, self._shell.dark)
+        shown = FigureOptions(figure, session.cursor.index if of_step else None, self._shell.dark)
         work = partial(compute_download, runs, extension, shown if figure else FigureOptions())
         self._job.submit(work, lambda made: self.menu.send(*made), survives_pause=True)
         session.notify()

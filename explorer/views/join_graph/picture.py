@@ -15,7 +15,13 @@ from explorer.session.view_options import Detail, Flow
 from explorer.text_width import text_width
 from explorer.views.controls import button, tabs
 from explorer.views.join_graph.arrows import Arrows
-from explorer.views.join_graph.window import FONT, LONGEST_NAME, OVERVIEW_WIDTH, join_window
+from explorer.views.join_graph.window import (
+    FONT,
+    LONGEST_NAME,
+    OVERVIEW_WIDTH,
+    join_window,
+    whole_size,
+)
 from explorer.views.view import View, changes_structure
 
 _CLEAR = "#00000000"
@@ -231,5 +237,6 @@ JOIN_GRAPH = View(
     width=5,
     page_size=Size(497, 372),
     figure_size=Size(640, 520),
+    whole_size=whole_size,
     changes_at=changes_structure,
 )

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 
+from engine.errors import LimitError
 from engine.run.steps import Kind
 from engine.structure.joingraph import Region
 from explorer.render.camera import Camera, Shown, start_of
@@ -28,6 +29,7 @@ _BOX_HEIGHT = 27
 _GUTTER, _LANE = 22, 3.5
 # More boxes than this would hold up a step, so bars stand in for the rows.
 _MOST_REGIONS = 900
+_MOST_IN_FIGURE = 5000
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,13 @@ def join_window(frame: Frame, size: Size) -> JoinGraphWindow:
 def whole_size(frame: Frame) -> Size:
     """The size at which every region is shown, with all its names."""
     order, camera = frame.graph.order, Camera(frame.run.subject.unedited.title)
+    if (regions := len(frame.graph.regions)) > _MOST_IN_FIGURE:
+        raise LimitError(
+            f"A figure holds {_MOST_IN_FIGURE:,} regions, and this join graph has {regions:,}. "
+            "The figure join-graph-window shows those around the step."
+        )
     columns, box, gutter = _natural_columns(frame, order)
-    width = _label_width(frame, order) + columns * (box + gutter) + 8
+    width = max(_label_width(frame, order) + columns * (box + gutter) + 8, 340)
     return Size(
         math.ceil(width), math.ceil(_row(columns) * max(len(order), 1) + 4), 1, camera, True
     )

@@ -16,7 +16,7 @@ from explorer.views.intervals import shows_marginals
 from explorer.views.model.answers import Answers, answer_keys
 from explorer.views.model.edges import Edges
 from explorer.views.model.overview import Overview, slack_colour
-from explorer.views.model.window import ModelWindow, model_window
+from explorer.views.model.window import ModelWindow, model_window, whole_size
 from explorer.views.view import View, changes_structure
 
 
@@ -235,5 +235,6 @@ MODEL = View(
     area="left",
     present_row=0,
     figure_size=Size(520, 480),
+    whole_size=whole_size,
     changes_at=_changes_at,
 )

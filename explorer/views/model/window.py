@@ -11,6 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from engine.errors import LimitError
 from engine.model.grid import Edge
 from engine.model.model import Floats
 from explorer.render.camera import Camera, Shown, start_of
@@ -30,6 +31,7 @@ _EDITING_FONT = 16.0
 _MOST_FOLLOWED = 45
 # More nodes than this would hold up a step, so coarse cells stand in for them.
 _MOST_NODES = 1000
+_MOST_IN_FIGURE = 2500
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,8 @@ def model_window(frame: Frame, size: Size, editing: bool = False) -> ModelWindow
     fit = float((card / extent).min())
     whole = np.minimum(card / extent, fit * (1.3 if layout.grid and not editing else 3))
     largest = (_EDITING_FONT if editing else _LARGEST_FONT) / FONT * size.zoom
+    # A figure can be as large as it likes, so its nodes leave more room to the edges.
+    largest = min(largest, 0.78 * fit) if size.complete else largest
     camera = size.camera if size.camera and size.camera.subject == subject else None
     follows = camera is None and fit * FONT < _WHOLE_FONT and len(router.places) > 0
     if follows:
@@ -135,6 +139,18 @@ def model_window(frame: Frame, size: Size, editing: bool = False) -> ModelWindow
     places = {} if coarse else dict(zip(inside.tolist(), points, strict=True))
     caption = _caption(frame, inside.tolist()) if top else ""
     return ModelWindow(places, router, origin, stretch, scale, area, shown, caption, coarse)
+
+
+def whole_size(frame: Frame) -> Size:
+    """The size at which every variable is shown, with its name in type of at least `FONT`."""
+    if (count := len(frame.names)) > _MOST_IN_FIGURE:
+        raise LimitError(
+            f"A figure holds {_MOST_IN_FIGURE:,} variables, and this model has {count:,}. "
+            "The figure model-window shows those around the step."
+        )
+    _, extent = _bounds(frame)
+    width, height = np.ceil(extent * np.clip(min((520, 480) / extent), 1.45, 2.5)).tolist()
+    return Size(max(width, 340), height, 1, Camera(frame.run.subject.unedited.title), True)
 
 
 def _bounds(frame: Frame) -> tuple[Floats, Floats]:

@@ -238,11 +238,13 @@ def test_export_goes_by_the_extension(folder, capsys):
     run = drawable(varied_runs())[-1]
     assert (folder / "a.svg").read_text("utf-8") == figure_svg(Frame(run, run.last), "scopes", DARK)
     for wrong, message in {
-        "a.run -o b.pdf": ".html, .csv",
+        "a.run -o b.eps": ".html, .csv",
+        "a.run -o b.pdf --figure runs --step 1": "no --step",
+        "a.run -o b.pdf --against width": "seconds",
         "a.run -o b.csv --run other": "'first'",
         "a.run -o b.svg --step 999": "no step 999",
         "a.run -o b.svg --figure other": "join-graph",
-        "a.run -o b.html --dark": ".svg and .png only",
+        "a.run -o b.html --dark": ".pdf and .png only",
         "grid.uai -o b.html": "no run file",
     }.items():
         assert main(["export", *wrong.split()]) == 2
