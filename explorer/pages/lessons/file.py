@@ -232,6 +232,10 @@ def _request(folder: Traversable, source: Source, entry: Any) -> Request:
     settings = read_record(LECTURE, entry.get("settings", {}))
     STRATEGIES[settings.strategy]
     settings.check_names()
+    if entry.get("method") == "elimination" and settings.task != LECTURE.task:
+        raise InputError(
+            "Plain elimination computes ln Z. For another task, give an i-bound of 'none'."
+        )
     if "model" in entry:
         source = _source(folder, entry["model"])
     return Request(source, settings, entry.get(OWN_ORDER))

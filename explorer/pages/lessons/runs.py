@@ -75,7 +75,7 @@ def compute_lesson(lesson: Lesson) -> Iterator[tuple[RunKey, Item]]:
                 if isinstance(item, Begun | Step):
                     steps.append(item.step if isinstance(item, Begun) else item)
                     yield key, item
-            yield key, solve_exactly(model)
+            yield key, solve_exactly(model, settings)
             if name in lesson.tabulated:
                 trace = Trace(model, settings, steps)
                 yield key, Tables({i: bucket_tables(trace, i) for i in range(len(trace))})
