@@ -30,6 +30,7 @@ OTHER_NAMES = {
     "explorer.session.frame": ("Frame",),
     "explorer.export.page": ("replay_html",),
     "explorer.export.figures": ("figure_svg", "figure_png", "runs_svg", "as_pdf", "as_png"),
+    "explorer.export.anytime": ("anytime_plot",),
     "explorer.export.table": ("trace_csv",),
     "explorer.export.samples": ("samples_csv",),
     "explorer.export.snippet": ("python_snippet",),

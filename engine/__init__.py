@@ -37,6 +37,9 @@ from engine.studies.executors import InProcess, Processes
 from engine.studies.running import run_study, stream_study
 from engine.studies.study import Study
 from engine.studies.summary import Summary
+from engine.studies.table.rows import TableRow
+from engine.studies.table.running import run_table
+from engine.studies.table.table import Table
 
 __all__ = [
     "ORDERS",
@@ -69,6 +72,8 @@ __all__ = [
     "Strategy",
     "Study",
     "Summary",
+    "Table",
+    "TableRow",
     "Tightener",
     "Trace",
     "exact",
@@ -93,6 +98,7 @@ __all__ = [
     "register",
     "run_steps",
     "run_study",
+    "run_table",
     "runs_from_bytes",
     "runs_of",
     "runs_to_bytes",

@@ -53,6 +53,7 @@ def sandbox(tmp_path, monkeypatch):
     monkeypatch.setattr("explorer.notebook._SERVER.open", lambda call, port: "")
     monkeypatch.setattr("explorer.cli.study.Processes", lambda jobs: InProcess())
     monkeypatch.setattr("engine.studies.running.Processes", InProcess)
+    monkeypatch.setattr("engine.studies.table.running.Processes", lambda jobs: InProcess())
     with ExitStack() as stack:
         for registry in (STRATEGIES, TIGHTENERS, ORDERS, READERS, VIEWS):
             stack.enter_context(patch.dict(registry))
@@ -74,6 +75,7 @@ def run_command(line):
     assert program == "bucketscope"
     # The last of two options counts, so these only shorten the work.
     shorter = {"study": ["--models", "1", "--no-cache"], "solve": ["--time", "0.5"]}
+    shorter["table"] = ["--time", "0.05", "--no-cache"]
     assert main([*words, *shorter.get(words[0], [])]) == 0, line
 
 

@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from itertools import repeat
-from operator import getitem
 
 import numba
 import numpy as np
@@ -82,7 +80,7 @@ def _read(text: str, start: int, logs: bool) -> Contents:
 def _cut(values: Integers, variables: Integers, ends: Integers) -> Iterator[tuple[int, ...]]:
     """For each factor, the `values` of its variables. Factors share the `int` objects."""
     flat, stops = tuple(values.astype(object)[variables].tolist()), ends.tolist()
-    return map(getitem, repeat(flat), map(slice, [0, *stops], stops))
+    return (flat[start:stop] for start, stop in zip([0, *stops], stops, strict=False))
 
 
 def _count(data: Bytes, at: int, most: int) -> tuple[int, int]:

@@ -184,6 +184,11 @@ def model_files(folder: PathLike) -> tuple[Path, ...]:
     return files
 
 
+def model_stem(path: PathLike) -> str:
+    """`m` for `folder/m.uai.gz`."""
+    return Path(_unzipped(path)).stem
+
+
 def with_evidence_names(path: PathLike) -> list[Path]:
     """A model's file, then every name that its evidence may have, whether or not that exists."""
     return [Path(name) for name in (path, *_applied_evidence(path), _stem_evidence(path))]

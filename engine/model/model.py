@@ -91,7 +91,7 @@ class PackedFactors(tuple[Factor, ...]):
             return sliding_window_view(entries, math.prod(shape)).reshape(-1, *shape)
 
         entries.setflags(write=False)
-        tables = map(operator.getitem, map(tables_of, shapes), zip(starts, repeat(...)))
+        tables = (tables_of(shape)[start, ...] for shape, start in zip(shapes, starts, strict=True))
         packed = cls(map(object.__new__, repeat(Factor, len(starts))))
         for slot, values in (("scope", scopes), ("table", tables)):
             deque(map(vars(Factor)[slot].__set__, packed, values), maxlen=0)

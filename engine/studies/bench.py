@@ -13,6 +13,7 @@ from engine.model.model import Model
 from engine.run.driver import run_steps
 from engine.run.settings import Settings
 from engine.run.steps import Candidate, Kind, Step
+from engine.solving.precompile import load_kernels
 from engine.studies.rows import Comparison
 
 # Gaps to the true ln Z are an extra, which is left out if it needs more bytes than this.
@@ -41,6 +42,7 @@ class Bench:
 
     def run(self, settings: Settings) -> FinishedRun:
         if settings not in self._runs:
+            load_kernels(settings, self.model.has_zeros)
             started, chosen, width = time.process_time(), [], 0
             for step in run_steps(self.model, settings):
                 if step.order is not None:
@@ -67,7 +69,8 @@ class Bench:
             values |= {f"{name}_{side}": run.bound(side) for side in sides}
             values |= {f"{name}_entries": run.end.entries, f"{name}_rounds": run.end.rounds}
         values |= extras or {}
-        return Comparison(first, second, {key: float(v) for key, v in values.items()}, arm)
+        seconds = tuple(run.seconds for run in runs.values())
+        return Comparison(first, second, {k: float(v) for k, v in values.items()}, arm, seconds)
 
     def gaps(self, settings: Settings, prefix: str = "") -> dict[str, float]:
         """How far each bound lies from ln Z. Empty if that is out of reach or Z = 0."""

@@ -1,6 +1,7 @@
 """Running tasks on a Dask cluster."""
 
 import logging
+import multiprocessing
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -8,16 +9,16 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from engine.errors import InputError
-from engine.studies.executors import WORKER_LOST, Outcomes
-from engine.studies.task import Task
+from engine.studies.executors import WORKER_LOST, Outcomes, Processes
 from engine.studies.version import ENGINE_VERSION
+from engine.studies.work import Found, Work
 
 _POLL_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
 class Cluster:
-    """Runs a study's models on a Dask cluster. It needs the extra `dask`.
+    """Runs a study or a table on a Dask cluster. It needs the extra `dask`.
 
     The workers need the same versions of Bucketscope, NumPy and numba, and any model files and
     plug-ins at the same paths as here.
@@ -42,7 +43,7 @@ class Cluster:
     timeout: float = 10.0
     worker_timeout: float = 60.0
 
-    def run(self, tasks: Sequence[Task]) -> Outcomes:
+    def run(self, tasks: Sequence[Work[Found]]) -> Outcomes[Found]:
         try:
             from distributed import Client, KilledWorker
         except ImportError:
@@ -54,7 +55,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {self.address}: {error}") from None
         with client:
-            futures = {client.submit(task.run, pure=False): task for task in tasks}
+            futures = {client.submit(_run, task, pure=False): task for task in tasks}
             done: SimpleQueue[Any] = SimpleQueue()
             for future in futures:
                 future.add_done_callback(done.put)
@@ -89,3 +90,13 @@ class Cluster:
             f"The Dask scheduler at {self.address} has had no workers for "
             f"{self.worker_timeout:g} s. Start some with 'dask worker', and run the study again."
         )
+
+
+def _run(task: Work[Found]) -> Found:
+    """A task that may end its process gets one of its own, since Dask's serves other tasks too."""
+    if not task.may_end_process:
+        return task.run()
+    # Dask's workers are daemons, which may not start a process. Ours ends with its parent anyway.
+    multiprocessing.current_process().daemon = False
+    (outcome,) = Processes(1).run([task])
+    return outcome

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from engine.bounds.interval import gap
 from engine.run.settings import Settings
-from engine.solving.precompile import load_kernels
 from engine.strategies.plugins import is_built_in
 from engine.strategies.registry import STRATEGIES
 from engine.studies.bench import Bench
@@ -17,8 +16,6 @@ def every_strategy(bench: Bench, first: Settings, second: Settings) -> Iterator[
     others = [name for name in STRATEGIES if is_built_in(name) and name != "manual"]
     for name in dict.fromkeys([first.strategy, *others, *bench.own_strategies]):
         settings = replace(first, strategy=name)
-        for each in (settings, second):
-            load_kernels(each, bench.model.has_zeros)
         run = bench.run(settings)
         extras = {"seconds": run.seconds, "memory": run.end.memory} | bench.gaps(settings)
         if len(settings.sides) == 2:

@@ -1,7 +1,7 @@
 """What a study yields: rows, each of which compares two runs on one model."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     second: Settings
     values: dict[str, float]
     arm: str = ""
+    seconds: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Row:
     """`first` and `second` repeat the two runs on `model`, the study's `index`-th.
 
     `values["difference"]` is by how many nats the first run is tighter. It may be infinite.
+    `seconds` has the CPU time of each run, without loading the kernels.
     """
 
     index: int
@@ -37,6 +39,7 @@ class Row:
     second: Settings
     values: dict[str, float]
     arm: str = ""
+    seconds: tuple[float, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,16 @@
 """Running a study: as a stream of outcomes, or to its end in one call."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 
 from engine.formats.disk import PathLike
 from engine.studies.build import named_study
 from engine.studies.cache import Cache
 from engine.studies.executors import Executor, Outcomes, Processes
+from engine.studies.rows import Outcome
 from engine.studies.study import Study
 from engine.studies.summary import Summary
+from engine.studies.work import Found, Work
 
 
 def stream_study(
@@ -15,7 +18,7 @@ def stream_study(
     executor: Executor | None = None,
     cache: PathLike | None = None,
     fresh: bool = False,
-) -> Outcomes:
+) -> Outcomes[Outcome]:
     """Run a study, and yield each model's outcome as it arrives.
 
     Parameters
@@ -41,7 +44,14 @@ def stream_study(
     >>> [outcome.index for outcome in stream_study(study, InProcess())]
     [0, 1]
     """
-    waiting = {task.index: task for task in study.tasks()}
+    yield from stream_tasks(study.tasks(), executor or Processes(), cache, fresh)
+
+
+def stream_tasks(
+    tasks: Iterable[Work[Found]], executor: Executor, cache: PathLike | None, fresh: bool
+) -> Outcomes[Found]:
+    """The outcomes that the cache has, and then the rest, each kept as soon as it arrives."""
+    waiting = {task.index: task for task in tasks}
     with ExitStack() as stack:
         kept = None if cache is None else stack.enter_context(closing(Cache(cache)))
         for task in list(waiting.values()):
@@ -49,7 +59,7 @@ def stream_study(
                 del waiting[task.index]
                 yield outcome
         if waiting:
-            arriving = (executor or Processes()).run(list(waiting.values()))
+            arriving = executor.run(list(waiting.values()))
             for outcome in stack.enter_context(closing(arriving)):
                 if kept is not None:
                     kept.put(waiting[outcome.index], outcome)

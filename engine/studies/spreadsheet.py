@@ -1,10 +1,10 @@
-"""A study's rows as CSV."""
+"""A study's rows as CSV, and the CSV writer that tables share."""
 
 import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 
 from engine.run.settings import Settings
@@ -12,6 +12,7 @@ from engine.studies.rows import Outcome, describe_model, grid_fields
 
 _Line = dict[str, str | float]
 _GRID = "grid_"
+_SECONDS = ("first_cpu_seconds", "second_cpu_seconds")
 
 
 def format_csv(outcomes: Iterable[Outcome]) -> str:
@@ -19,10 +20,19 @@ def format_csv(outcomes: Iterable[Outcome]) -> str:
     lines = [line for outcome in outcomes for line in _lines(outcome)]
     columns = dict.fromkeys(["index", "model", *(key for line in lines for key in line)])
     last = [*(key for key in columns if key.startswith(_GRID)), "error"]
+    return lines_csv(lines, [*(key for key in columns if key not in last), *last])
+
+
+def lines_csv(lines: Sequence[Mapping[str, object]], columns: Sequence[str] = ()) -> str:
+    """A heading of `columns`, by default the first line's keys, and then the lines."""
+    columns = columns or list(lines[0])
+    return table_csv([columns, *([line.get(key) for key in columns] for line in lines)])
+
+
+def table_csv(lines: Iterable[Sequence[object]]) -> str:
+    """None and NaN give empty cells."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, [*(key for key in columns if key not in last), *last])
-    writer.writeheader()
-    writer.writerows({key: _cell(value) for key, value in line.items()} for line in lines)
+    csv.writer(text).writerows(map(_cell, line) for line in lines)
     return text.getvalue()
 
 
@@ -33,7 +43,8 @@ def _lines(outcome: Outcome) -> Iterator[_Line]:
         yield model | {"error": outcome.error}
     for row in outcome.rows:
         line = model | dict(row.labels) | ({"arm": row.arm} if row.arm else {})
-        yield line | row.values | {"first": _changes(row.first), "second": _changes(row.second)}
+        line |= row.values | dict(zip(_SECONDS, row.seconds, strict=False))
+        yield line | {"first": _changes(row.first), "second": _changes(row.second)}
 
 
 def _changes(settings: Settings) -> str:
@@ -48,9 +59,9 @@ def guard_separators(text: str) -> str:
     return re.sub(r"([;\t\r\n])", r"\1'", text)
 
 
-def _cell(value: str | float) -> str | float:
+def _cell(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
-        return "" if math.isnan(value) else value
+        return "" if isinstance(value, float) and math.isnan(value) else value
     text = guard_separators(value.encode(errors="backslashreplace").decode())
     return f"'{text}" if value.lstrip().startswith(("=", "+", "-", "@")) else text

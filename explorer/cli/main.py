@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from engine.errors import InputError
-from explorer.cli import exact, export, generate, launch, sample, site, solve, study
+from explorer.cli import exact, export, generate, launch, sample, site, solve, study, table
 
 COMMANDS = {
     "serve": launch,
@@ -17,6 +17,7 @@ COMMANDS = {
     "export": export,
     "site": site,
     "study": study,
+    "table": table,
 }
 REFUSED = 2
 INTERRUPTED = 130

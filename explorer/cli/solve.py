@@ -33,6 +33,7 @@ from explorer.estimate_text import (
     probable_bounds,
     sampled_estimate,
 )
+from explorer.export.anytime import PLOT_WRITERS, anytime_plot
 
 _SHOWN_SETTINGS = ("ibound", "strategy", "tightener", "schedule", "start", "side", "seed")
 
@@ -52,6 +53,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save", type=Path, metavar="RUN", help="write the model and the steps as a run file"
     )
+    parser.add_argument(
+        "--anytime",
+        type=Path,
+        metavar="FILE",
+        help=f"write the bounds against time as {', '.join(PLOT_WRITERS)}",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -61,7 +68,10 @@ def run(arguments: argparse.Namespace) -> None:
     asked, loaded = options.given_task(arguments, options.load(arguments))
     settings |= asked
     answers.check_fit(arguments, asked["task"])
-    options.check_outputs(arguments, arguments.pr, arguments.mar, arguments.map, arguments.save)
+    written = (arguments.pr, arguments.mar, arguments.map, arguments.save, arguments.anytime)
+    options.check_outputs(arguments, *written)
+    if arguments.anytime is not None:
+        PLOT_WRITERS[arguments.anytime.suffix.lower()]
     if arguments.save is not None:
         settings["keep_steps"] = True
     with output.ProgressLine() as line, _ctrl_c() as stop:
@@ -94,6 +104,8 @@ def run(arguments: argparse.Namespace) -> None:
         *_result_writers(arguments, loaded.model, result),
         partial(output.report, loaded, arguments.json, record, lines),
     ]
+    if arguments.anytime is not None:
+        writers.append(partial(anytime_plot(result, arguments.model.name).save, arguments.anytime))
     if arguments.save is not None:
         writers.append(partial(_save, arguments, loaded.model, result))
     write_each(*writers)

@@ -19,7 +19,7 @@ from engine.strategies.plugins import load_plugin
 from engine.studies.build import PAIR, PAIR_MODELS, named_study, paired_study
 from engine.studies.catalogue import FACTOR_KINDS, STUDIES
 from engine.studies.cluster import Cluster
-from engine.studies.executors import Processes
+from engine.studies.executors import Executor, Processes
 from engine.studies.running import stream_study
 from engine.studies.study import Study
 from engine.studies.summary import Summary
@@ -55,8 +55,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--grid", metavar="NAME=VALUE,...", help="use grids like potts,rows=6,columns=6,states=3"
     )
     source("--folder", type=Path, metavar="DIR", help="use the model files in a folder")
+    add_running(parser, "one for each core")
+    add("--cases", action="store_true", help="also print each combination of choices")
+    add("--csv", type=Path, metavar="FILE", help="write each model's results as CSV")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def add_running(parser: argparse.ArgumentParser, jobs: str) -> None:
+    """Where tasks run, and where they are kept. `jobs` words the default number of processes."""
     place = parser.add_mutually_exclusive_group().add_argument
-    place("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
+    place("--jobs", type=int, metavar="N", help=f"worker processes (default: {jobs})")
     place("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     cache = parser.add_mutually_exclusive_group().add_argument
     cache(
@@ -64,13 +72,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         default=user_cache_path("bucketscope") / "studies",
         metavar="DIR",
-        help="keep finished models here, to resume from (default: in your cache folder)",
+        help="keep finished work here, to resume from (default: in your cache folder)",
     )
     cache("--no-cache", dest="cache", action="store_const", const=None, help="keep no results")
-    add("--fresh", action="store_true", help="compute every model again")
-    add("--cases", action="store_true", help="also print each combination of choices")
-    add("--csv", type=Path, metavar="FILE", help="write each model's results as CSV")
-    add("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--fresh", action="store_true", help="compute everything again")
+
+
+def chosen_executor(arguments: argparse.Namespace, jobs: int | None = None) -> Executor:
+    if arguments.scheduler is not None:
+        return Cluster(arguments.scheduler)
+    return Processes(jobs if arguments.jobs is None else arguments.jobs)
+
+
+def order_files(texts: Iterable[str]) -> list[Path]:
+    """The order files that `NAME=VALUE,...` texts name."""
+    given = (pair for text in texts for pair in assignments([text], ""))
+    return list(filter(None, (options.order_file(text) for name, text in given if name == "order")))
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -80,13 +97,10 @@ def run(arguments: argparse.Namespace) -> None:
     study = _study(arguments)
     if arguments.csv is not None:
         models = (path for file in study.files for path in with_evidence_names(file))
-        given = assignments([*arguments.set, *arguments.first, *arguments.second], "")
-        orders = (options.order_file(text) for name, text in given if name == "order")
-        check_targets([arguments.csv], [*study.plugins, *models, *filter(None, orders)])
-    remote = arguments.scheduler is not None
-    executor = Cluster(arguments.scheduler) if remote else Processes(arguments.jobs)
+        orders = order_files([*arguments.set, *arguments.first, *arguments.second])
+        check_targets([arguments.csv], [*study.plugins, *models, *orders])
     outcomes = []
-    arriving = stream_study(study, executor, arguments.cache, arguments.fresh)
+    arriving = stream_study(study, chosen_executor(arguments), arguments.cache, arguments.fresh)
     # A plug-in may print while it loads.
     with output.ProgressLine() as line, closing(arriving), redirect_stdout(sys.stderr):
         line.show("Starting. The very first start compiles for some seconds.")

@@ -89,7 +89,7 @@ def figure_svg(frame: Frame, name: str, palette: Palette = LIGHT) -> str:
     if view.plot:
         scenes += _plotted(view.plot()(frame, palette), size, palette)
     title = f"{frame.run.subject.title}: {name}, step {frame.index}"
-    return _sheet(title, view.text(frame), scenes, size, palette)
+    return sheet_svg(title, view.text(frame), scenes, size, palette)
 
 
 def runs_svg(runs: Sequence[Run], against: str | None = None, palette: Palette = LIGHT) -> str:
@@ -120,7 +120,9 @@ def runs_svg(runs: Sequence[Run], against: str | None = None, palette: Palette =
     True
     """
     scenes = _plotted(runs_plot(runs, against, palette), _RUNS_SIZE, palette)
-    return _sheet(f"{runs[0].subject.title}: bounds", runs_card(runs), scenes, _RUNS_SIZE, palette)
+    return sheet_svg(
+        f"{runs[0].subject.title}: bounds", runs_card(runs), scenes, _RUNS_SIZE, palette
+    )
 
 
 def _plotted(plot: Plot, size: Size, palette: Palette) -> list[Scene]:
@@ -128,7 +130,7 @@ def _plotted(plot: Plot, size: Size, palette: Palette) -> list[Scene]:
     return [axes.draw(plot.series, axes.axes()), axes.draw(plot.marks, Scene())]
 
 
-def _sheet(title: str, card: CardText, scenes: list[Scene], size: Size, palette: Palette) -> str:
+def sheet_svg(title: str, card: CardText, scenes: list[Scene], size: Size, palette: Palette) -> str:
     """The card's text, then the scenes on top of each other, then its legend."""
     sheet = Sheet(palette, size.width)
     sheet.heading(card.title, card.keys)

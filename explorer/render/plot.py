@@ -6,7 +6,7 @@
 | `plot_scene`     | figures and exported pages | ticks, bars                             |
 | `plot_holoviews` | Compare and Lab            | bars, labels                            |
 
-`marks`, `cursor` and `step_at` are for views only, and logarithmic axes for HoloViews only.
+`marks`, `cursor` and `step_at` are for views only, and a logarithmic x axis is not for Bokeh.
 """
 
 from collections.abc import Callable, Mapping, Sequence

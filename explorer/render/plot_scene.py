@@ -26,6 +26,8 @@ class ScenePlot:
 
     def x(self, value: float) -> float:
         start, end = self._plot.x.span
+        if self._plot.x.log:
+            start, end, value = map(math.log, (start, end, value))
         return self.left + (self.right - self.left) * (value - start) / (end - start)
 
     def y(self, value: float) -> float:
@@ -46,8 +48,11 @@ class ScenePlot:
         start, end = plot.x.span
         most = min((self.right - self.left) / 70, end - start if plot.x.whole else math.inf)
         values, decimals = _ticks(start, end, most)
-        for value in values:
-            write(self.x(value), self.bottom + font, f"{value:,.{decimals}f}")
+        linear = {value: f"{value:,.{decimals}f}" for value in values}
+        for value, text in (_log_ticks(start, end, most) if plot.x.log else linear).items():
+            write(x := self.x(value), self.bottom + font, text)
+            if plot.x.log:
+                scene.path([(x, self.top), (x, self.bottom)], palette.tint(palette.faint, 0.6), 1)
         write((self.left + self.right) / 2, self.bottom + 2.2 * font, plot.x.label)
         write(9, 0.7 * font, plot.y.label, "left")
         return scene
@@ -101,3 +106,13 @@ def _ticks(low: float, high: float, most: float) -> tuple[list[float], int]:
     spacing = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
     ranks = range(math.ceil(low / spacing), math.floor(high / spacing) + 1)
     return [rank * spacing for rank in ranks], max(0, -math.floor(math.log10(spacing)))
+
+
+def _log_ticks(low: float, high: float, most: float) -> dict[float, str]:
+    """Powers of ten, and as many round values between them as there is room for."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for digits in (range(1, 10), (1, 2, 5), (1,)):
+        values = [v for p in powers for d in digits if low <= (v := d * 10.0**p) <= high]
+        if len(values) <= most:
+            break
+    return {value: f"{value:g}" for value in values}

@@ -23,6 +23,11 @@ PLACE = f"""([x, y]) => {{
 }}"""
 
 
+def untimed(text):
+    lines = csv.DictReader(text.splitlines())
+    return [{key: cell for key, cell in line.items() if "seconds" not in key} for line in lines]
+
+
 def download(tab: Tab) -> str:
     with tab.page.expect_download() as arriving:
         tab.page.get_by_role("button", name="Download CSV").click()
@@ -54,7 +59,7 @@ def test_a_study_is_run_opened_in_compare_cancelled_and_downloaded(tab: Tab) -> 
     differences = [row.values["difference"] for row in summary.rows]
     tab.page.wait_for_function(f"() => {POINTS}.length === 8")
     assert tab.page.evaluate(POINTS) == pytest.approx(differences)
-    assert download(tab) == summary.as_csv()
+    assert untimed(download(tab)) == untimed(summary.as_csv())
 
     row = max(summary.rows, key=lambda row: abs(row.values["difference"]))
     click_point(tab, row.index, row.values["difference"])

@@ -48,6 +48,14 @@ def plugin(folder, line="pass"):
     return [path]
 
 
+def untimed(summary):
+    """The CSV's lines without the time of each run, which all of them must have."""
+    lines = list(csv.DictReader(summary.as_csv().splitlines()))
+    for line in lines:
+        assert min(float(line.pop(f"{run}_cpu_seconds")) for run in ("first", "second")) >= 0
+    return lines
+
+
 @pytest.fixture(autouse=True)
 def forget_plugins():
     yield
@@ -68,7 +76,7 @@ def test_results_do_not_depend_on_the_workers(tmp_path):
     alone, together = run_study(study, InProcess()), run_study(study, Processes(3))
     assert alone.models == 9
     assert (together.rows, together.overall) == (alone.rows, alone.overall)
-    assert together.as_csv() == alone.as_csv()
+    assert untimed(together) == untimed(alone)
 
 
 def test_a_failing_model_is_reported_and_the_rest_go_on(tmp_path, folder):
@@ -93,7 +101,7 @@ def test_an_interrupted_study_ends_its_workers_and_resumes(tmp_path):
     assert set(multiprocessing.active_children()) <= set(before)
     resumed, whole = run_study(study, InProcess(), tmp_path), run_study(study, InProcess())
     assert resumed.resumed == 3
-    assert (resumed.rows, resumed.as_csv()) == (whole.rows, whole.as_csv())
+    assert (resumed.rows, untimed(resumed)) == (whole.rows, untimed(whole))
     assert run_study(study, InProcess(), tmp_path).resumed == 8
     assert run_study(study, InProcess(), tmp_path, fresh=True).resumed == 0
 
