@@ -19,7 +19,7 @@ from engine.structure.joingraph import Change
 _HOTTEST, _COLDEST = 0.5, 1e-6
 # The temperature falls by this factor when so many rounds together gain less than this share of
 # what smoothing adds to the bound. A move raises it by the last factor.
-_COOLING, _WINDOW, _STALLED, _WARMING = 0.7, 3, 0.01, 2.0
+_COOLING, _WINDOW, _STALLED, _WARMING = 0.5, 8, 0.005, 2.0
 
 
 class Smoothing(Tightener):
