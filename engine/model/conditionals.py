@@ -11,32 +11,41 @@ from engine.model.model import Factor, Floats, Model
 ROW_ROUNDING = 0.002
 
 
-def row_sums(table: Floats) -> Floats:
-    """The sums of a log table's entries over its last variable."""
+def row_sums(table: Floats, axis: int = -1) -> Floats:
+    """The sums of a log table's entries over its last variable, or that on another `axis`."""
     with np.errstate(over="ignore"):
-        return np.asarray(np.exp(table).sum(axis=-1))
+        return np.asarray(np.exp(table).sum(axis))
 
 
-def conditional_tables(factors: Sequence[Factor]) -> dict[int, int]:
+def conditional_tables(factors: Sequence[Factor], axis: int = -1) -> dict[int, int]:
     """For each variable that has a conditional table, the index of that factor. Parents come first.
 
     A factor is the table of its last variable if its rows sum to 1, and each of its other
-    variables has a table already. So the arrows form no cycle.
+    variables has a table already. So the arrows form no cycle. With `axis` 0 the child is the
+    first.
     """
     missing = [len(factor.scope) - 1 for factor in factors]
     waiting = defaultdict(list)
     for index, factor in enumerate(factors):
-        for parent in factor.scope[:-1]:
+        for parent in factor.scope[:-1] if axis else factor.scope[1:]:
             waiting[parent].append(index)
     ready, tables = [index for index, count in enumerate(missing) if count == 0], dict[int, int]()
     for index in ready:
-        child, table = factors[index].scope[-1], factors[index].table
-        if child not in tables and abs(row_sums(table) - 1).max() <= ROW_ROUNDING:
+        child, table = factors[index].scope[axis], factors[index].table
+        if child not in tables and abs(row_sums(table, axis) - 1).max() <= ROW_ROUNDING:
             tables[child] = index
             for later in waiting[child]:
                 missing[later] -= 1
                 ready += [later] * (missing[later] == 0)
     return tables
+
+
+def free_parents(model: Model) -> dict[int, list[int]]:
+    """The free parents of each free variable that has any. A child is last in a file, or first."""
+    factors, free = model.original_factors or model.factors, set(model.free)
+    tables = max((conditional_tables(factors, axis) for axis in (-1, 0)), key=len)
+    parents = {v: [u for u in factors[i].scope if u != v and u in free] for v, i in tables.items()}
+    return {v: found for v, found in parents.items() if found and v in free}
 
 
 def is_bayesian(model: Model) -> bool:

@@ -143,6 +143,8 @@ class Model(Displayed):
     positions: tuple[tuple[float, float], ...] = field(default=(), kw_only=True, repr=False)
     # Set by `simplify`: the original model's ln Z lies within this distance of this model's.
     log_error: float = field(default=0.0, kw_only=True, repr=False)
+    # Set by `simplify` too: the original's factors, which show which variable is whose parent.
+    original_factors: tuple[Factor, ...] = field(default=(), kw_only=True, repr=False)
     # Set by `posed`, for a task: the variables that are maximised over, after the rest are summed.
     maximised: frozenset[int] = field(default=frozenset(), kw_only=True, repr=False)
 

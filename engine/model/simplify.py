@@ -111,6 +111,7 @@ class _Simplifier:
             factors=tuple(Factor(*pair) for pair in tables),
             evidence={**model.evidence, **self._fixed},
             known_grid=model.grid,
+            original_factors=model.original_factors or model.factors,
             log_error=model.log_error + self._error,
         )
         return Simplified(simple, tuple(self._summed))

@@ -4,6 +4,7 @@ Eliminating a variable joins all its neighbours. The edges that this adds are it
 an edge weighs `size[a] * size[b]`. Fills are kept up to date edge by edge.
 """
 
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -21,10 +22,23 @@ _EMPTY, _GONE = -1, 2**63 - 1
 _FIRST_LEVEL = 3
 # Added to the score of a maximised variable, so that all summed ones go before it.
 _LATE = 2**61
+# Added to that of a variable that must wait for a child.
+_WAITING = 2**60
 
 # A variable's neighbours are a hash table of 2^`level` slots from `start`, of which `used` are
 # taken. Those that are eliminated stay there until it is rebuilt. `around` sums their sizes.
-_FIELDS = ("start", "level", "used", "degree", "states", "around", "fill_in", "stale", "late")
+_FIELDS = (
+    "start",
+    "level",
+    "used",
+    "degree",
+    "states",
+    "around",
+    "fill_in",
+    "stale",
+    "late",
+    "children",
+)
 _VARIABLE = np.dtype((np.record, [(name, np.int64) for name in _FIELDS]))
 
 
@@ -32,7 +46,8 @@ class _Graph(NamedTuple):
     """Fresh `slots` begin at `unused[0]`, and `unused[level]` heads a list of freed tables.
 
     `stale` counts, then lists, the variables whose score has changed. `bracket` is a knockout
-    tournament of the variables by `scores`, then `ties`, and its winner stands at index 1.
+    tournament of the variables by `scores`, then `ties`, and its winner stands at index 1. Variable
+    v's `parents` lie from `first_parent[v]` to `first_parent[v + 1]`.
     """
 
     variables: _Array
@@ -42,12 +57,18 @@ class _Graph(NamedTuple):
     scores: _Array
     ties: _Array
     bracket: _Array
+    first_parent: _Array
+    parents: _Array
 
 
 class Greedy:
-    """Greedy orders of one model."""
+    """Greedy orders of one model, in which each variable goes before its `parents`, if given."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, parents: Mapping[int, list[int]] | None = None) -> None:
+        listed = sorted((parents or {}).items())
+        children = [v for v, own in listed for _ in own]
+        self._parents = np.array([u for _, own in listed for u in own], np.int64)
+        self._first_parent = np.searchsorted(children, np.arange(len(model.domains) + 1))
         scopes = [f.scope for f in model.conditioned if len(f.scope) > 1]
         self._ends = np.cumsum([0, *map(len, scopes)])
         members = chain(chain.from_iterable(scopes), range(_HOPELESS_DEGREE))
@@ -71,7 +92,9 @@ class Greedy:
             unused[0] = count << _FIRST_LEVEL
             slots[: unused[0]] = _EMPTY
             stale, bracket = np.zeros(count + 1, np.int64), np.tile(np.arange(count), 2)
-            graph = _Graph(variables, slots, unused, stale, scores, ties, bracket)
+            variables["children"] = np.bincount(self._parents, minlength=count)
+            family = self._first_parent, self._parents
+            graph = _Graph(variables, slots, unused, stale, scores, ties, bracket, *family)
             entries = _eliminate_all(graph, self._ends, members, self._domains, by_fill, order)
             if entries >= 0:
                 return list(order.tolist()), entries
@@ -177,6 +200,7 @@ def _winner(graph: _Graph, by_fill: bool) -> int:
         if scores[v] != _GONE:
             variable = graph.variables[v]
             scores[v] = variable.late + (variable.fill_in if by_fill else variable.degree)
+            scores[v] += _WAITING if variable.children else 0
         match = (len(scores) + v) // 2
         while match:
             a, b = bracket[2 * match], bracket[2 * match + 1]
@@ -217,6 +241,9 @@ def _eliminate_all(
             other.around, other.degree = other.around - gone.states, other.degree - 1
             other.fill_in -= gone.states * (other.around - gone.around + other.states)
             _touch(graph, members[k])
+        for k in range(graph.first_parent[v], graph.first_parent[v + 1]):
+            variables[graph.parents[k]].children -= 1
+            _touch(graph, graph.parents[k])
         entries += table
         graph.scores[v] = _GONE
         _touch(graph, v)

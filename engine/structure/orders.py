@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.collector import collector_paused
 from engine.errors import InputError
+from engine.model.conditionals import free_parents
 from engine.model.grid import distances, neighbours
 from engine.model.model import Model
 from engine.model.names import is_index
@@ -207,6 +208,15 @@ def min_degree(model: Model) -> list[int]:
     return _greedy(model, by_fill=False)
 
 
+def children_first(model: Model) -> list[int]:
+    """Min-fill, but in a Bayesian network no variable goes before a child of its own.
+
+    Each conditional table then lies in its child's bucket, where it sums to 1. That can make an
+    upper bound far tighter, though the order is wider.
+    """
+    return Greedy(model, free_parents(model)).order(True, 1, np.arange(len(model.domains)))[0]
+
+
 def row_by_row(model: Model) -> list[int]:
     """A grid's rows from the top; any other model's variables as they are numbered."""
     return sorted(model.free, key=model.grid.cells.__getitem__ if model.grid else int)
@@ -291,6 +301,7 @@ ORDERS: PluginRegistry[Callable[..., Iterable[int | str]]] = PluginRegistry(
         "min-fill": min_fill,
         "weighted-min-fill": weighted_min_fill,
         "min-degree": min_degree,
+        "children-first": children_first,
         "row-by-row": row_by_row,
         "centre-first": centre_first,
     },

@@ -76,9 +76,9 @@ class Frame:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """The step's lower and upper bound. From a search on, they are the run's best."""
+        """The step's lower and upper bound. From mean field or a search on, the run's best."""
         step = self.step
-        searched = any(index <= self.index for index in self.run.indices[Kind.SEARCH])
+        searched = any(index <= self.index for index in self.run.after_rounds)
         return (step.best_lower, step.best_upper) if searched else (step.lower, step.upper)
 
     @property

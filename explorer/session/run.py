@@ -102,6 +102,11 @@ class Run:
         return bool(self.indices[Kind.END])
 
     @property
+    def after_rounds(self) -> list[int]:
+        """The steps of mean field and of search, whose bounds are not those of the tables."""
+        return [*self.indices[Kind.MEAN_FIELD], *self.indices[Kind.SEARCH]]
+
+    @property
     def search(self) -> BeamBounds | None:
         """What the run's search found, if it has one."""
         return next((self.trace[index].search for index in self.indices[Kind.SEARCH]), None)

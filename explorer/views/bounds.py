@@ -35,7 +35,9 @@ def bounds_card(frame: Frame) -> CardText:
     ]
     keys.append(Key("move", sign="╵"))
     keys += [Key("restart", sign="●", colour=Side.LOWER)] * bool(run.indices[Kind.RESTART])
-    keys += [Key("search", sign="■")] * (run.search is not None)
+    if run.after_rounds:
+        kinds = (str(run.trace[index].kind).replace("-", " ") for index in run.after_rounds)
+        keys.append(Key(", ".join(kinds), sign="■"))
     keys += [Key("regret", sign="◆", colour="regret")] * bool(frame.view_options and run.regrets)
     keys += [Key("other runs", "line other")] * (len(frame.runs) > 1)
     exact = Key(f"exact {exact_text(run)}", "line exact")
@@ -107,7 +109,7 @@ def plotted_steps(run: Run, first: int = 0, most: int = _MAX_POINTS) -> list[int
 def value_range(run: Run, first: int) -> Span:
     """A range that holds the exact value and every finite bound from step `first` on."""
     steps = [run.trace[index] for index in plotted_steps(run, first)]
-    found = (run.trace[-1].best_lower, run.trace[-1].best_upper) if run.search else ()
+    found = (run.trace[-1].best_lower, run.trace[-1].best_upper) if run.after_rounds else ()
     every = (run.exact, *found, *(step.lower for step in steps), *(step.upper for step in steps))
     values = [value for value in every if value is not None and math.isfinite(value)]
     low, high = min(values, default=0.0), max(values, default=0.0)
@@ -185,10 +187,11 @@ def _columns(run: Run, axis: _Axis, indices: Sequence[int]) -> dict[str, list[An
 
 
 def _search_columns(run: Run, axis: _Axis) -> dict[str, list[Any]]:
-    """The x of the run's search, if it has one, and the bounds that it found."""
-    columns: dict[str, list[Any]] = {"x": axis.xs(run, run.indices[Kind.SEARCH][:1])}
+    """The x of the run's mean field and search, if it has them, and the bounds that they found."""
+    columns: dict[str, list[Any]] = {"x": axis.xs(run, run.after_rounds)}
+    found = [run.trace[index].mean_field or run.trace[index].search for index in run.after_rounds]
     for side in Side:
-        values = [getattr(run.search, side)] if run.search else []
+        values = [getattr(each, side, math.inf) for each in found]
         columns[f"{side}"] = [value if math.isfinite(value) else math.nan for value in values]
     return columns
 

@@ -48,10 +48,13 @@ def pseudocode_card(frame: Frame) -> CardText:
     joins = settings.start == "upper" and settings.has_lower_tables
     restarts = settings.start == "restart" and settings.has_lower_tables
     restarts &= frame.tightens and settings.final_rounds != 0
-    # The card has no room for another line, so the search shares the last.
+    # The card has no room for another line, so mean field and the search share the last.
     width = settings.beam_width
     result = "the bound and the best assignment" if settings.maximises else bounds
     last = f"search with a beam of width {width:,}, and return" if width else f"return {result}"
+    last = (
+        f"apply mean field{', ' if width else ', and '}{last}" if settings.block_entries else last
+    )
     lines: list[_Line] = [
         *[(0, None, _OPERATORS.get(settings.task, ""))] * settings.maximises,
         (0, Kind.START, "give every factor a mini-bucket of its own"),
@@ -60,7 +63,7 @@ def pseudocode_card(frame: Frame) -> CardText:
         *[(0, Kind.JOIN, f"start the lower bound{origin}")] * joins,
         *[(0, Kind.RESTART, "restart the lower bound, if that is tighter")] * restarts,
         (0, Phase.FINAL, _tighten(tightened, "V", settings.final_rounds)),
-        (0, Kind.SEARCH if step.kind is Kind.SEARCH else Kind.END, last),
+        (0, step.kind if frame.index in frame.run.after_rounds else Kind.END, last),
     ]
     if not frame.tightens:
         lines = [line for line in lines if not isinstance(line[1], Phase)]

@@ -152,6 +152,18 @@ def _restart(frame: Frame) -> str:
     )
 
 
+def _mean_field(frame: Frame) -> str:
+    found = frame.step.mean_field
+    assert found is not None
+    if not found.blocks:
+        return "Mean field gives no bound: blocks that are small enough would cut through zeros."
+    return (
+        f"Mean field takes {counted(found.blocks, 'block')} of variables as independent, which "
+        f"cuts {counted(found.cut, 'factor')}: the best lower bound "
+        f"{_change(frame.previous.best_lower, frame.step.best_lower, Side.LOWER)}."
+    )
+
+
 def _search(frame: Frame) -> str:
     found, old = frame.step.search, frame.previous
     assert found is not None
@@ -175,8 +187,9 @@ def _end(frame: Frame) -> str:
         text += "; the time limit cut the run short"
     elif step.interrupted:
         text += "; the run was cancelled"
-    if frame.run.search is not None:
-        text += f"; with the search, {interval_text(*frame.bounds, task)}"
+    if frame.run.after_rounds:
+        method = "the search" if frame.run.search else "mean field"
+        text += f"; with {method}, {interval_text(*frame.bounds, task)}"
     elif _differ(step.best_lower, step.lower) or _differ(step.best_upper, step.upper):
         text += f"; the best met were {interval_text(step.best_lower, step.best_upper, task)}"
     elif exact is not None and _differ(step.lower, step.upper):
@@ -255,6 +268,7 @@ _WRITERS = {
     Kind.SETTLE: _settle,
     Kind.JOIN: _join,
     Kind.RESTART: _restart,
+    Kind.MEAN_FIELD: _mean_field,
     Kind.SEARCH: _search,
     Kind.END: _end,
 }

@@ -38,6 +38,8 @@ TERMS = {
     "as in the thesis": "A choice of start. The lower bound begins with no shifts, and scores come "
     "from its beliefs. It often sticks in a poor optimum, so it is not the default.",
     "assignment": "One state for every variable. Z adds up the weights of all assignments.",
+    "mean field": "A guaranteed lower bound that takes large blocks of variables as independent. "
+    "It is tight where the factors between the blocks are weak.",
     "beam search": "Assigns the variables one by one, and keeps only the states that the heuristic "
     "rates highest. Its width is how many. What it keeps is a lower bound; adding the rating of "
     "what it prunes gives an upper one.",

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from engine.bounds.slicing import Slicing, plan_slices
 from engine.clock import Clock
+from engine.model.conditionals import free_parents
 from engine.model.model import Model
 from engine.run.settings import Settings
 from engine.structure.orders import Order, OrderSearch, make_order, restarts
@@ -20,6 +21,8 @@ _SHORT_TIME = 1.5
 # The share of the time left that the search for the narrowest order may take.
 _ORDERING_SHARE = 0.4
 _HOPELESS_WIDTH = 60
+# A model counts as a wide Bayesian network from this width on, if this share of it has parents.
+_WIDE_NETWORK, _DIRECTED_SHARE = 20, 0.4
 # A further careful run starts if the time left is this many times that of the runs before it. The
 # first needs a fifth of that.
 _SHARE_FOR_ANOTHER = 0.7
@@ -43,6 +46,15 @@ class Sizing:
         self._may_choose, started = limits.order == "cheapest", clock.elapsed
         self.first_order = make_order(model, "min-fill" if self._may_choose else limits.order)
         self._ordering_seconds = clock.elapsed - started
+
+    @cached_property
+    def directed_order(self) -> Order | None:
+        """Children first, for the bounds of a wide Bayesian network. On a narrow one it loses."""
+        model = self._model
+        if not self._may_choose or self.first_order.width < _WIDE_NETWORK:
+            return None
+        directed = len(free_parents(model)) > _DIRECTED_SHARE * len(model.free)
+        return make_order(model, "children-first") if directed else None
 
     @cached_property
     def narrowest_order(self) -> Order:
@@ -94,12 +106,15 @@ class Sizing:
         if clock.left <= _SHARE_FOR_ANOTHER * clock.elapsed * (1 if previous else 0.2):
             return None
         ibound = max(self._affordable(_CAREFUL_RATE, _CAREFUL_STRETCH), previous + 1)
+        # A maximum has no entropy to gain on, so only its quick run tries that order.
+        if self.directed_order is not None and not self._limits.maximises:
+            return self.directed_order, ibound
         orders = (self.first_order, self.narrowest_order)
         return min(orders, key=lambda order: order.excess(ibound)), ibound
 
     @cached_property
     def _estimate(self) -> SizeEstimate:
-        return SizeEstimate(self._model, self.first_order.variables)
+        return SizeEstimate(self._model, (self.directed_order or self.first_order).variables)
 
     def _affordable(self, rate: float, stretch: float) -> int:
         model, order, left = self._model, self.first_order.variables, self._clock.left

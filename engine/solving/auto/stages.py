@@ -58,6 +58,8 @@ _DENSE = 8
 _MOVING_MEMORY_SHARE = 0.4
 # The share of the time that is kept for the last search.
 _LAST_SEARCH_SHARE = 0.12
+# The share of the time that marginal MAP gives to MAP.
+_MAP_SHARE = 0.25
 # The search gets a new heuristic each time that the time so far has grown by this factor, from
 # so many seconds on.
 _GUIDE_STEP, _FIRST_GUIDE = 1.4, 0.1
@@ -124,7 +126,7 @@ class Auto:
         clock, sizing = self._clock, self._sizing
         building, ibound = clock.part(1 - _LAST_SEARCH_SHARE * (self._searcher is not None)), 0
         try:
-            self._quick(sizing.first_order, building)
+            self._quick(sizing.directed_order or sizing.first_order, building)
         except LimitError:  # Exact elimination can take less memory than any join graph.
             if self._exact(sizing.narrowest_order, clock.left * EXACT_FAST):
                 return
@@ -132,12 +134,27 @@ class Auto:
         if self._done or self._exact(sizing.improved_order(), clock.left * EXACT_FAST):
             return
         with suppress(LimitError):  # A third of the memory may hold no join graph at all.
+            if self._limits.task == "MMAP":
+                self._start_from_map(building.part(_MAP_SHARE))
             while not self._done and (planned := sizing.careful(building, ibound)):
                 order, ibound = planned
                 if not self._careful(order, ibound, building):
                     break
         if self._searcher is not None and not self._done:
             self._searcher.finish(self._collect)
+
+    def _start_from_map(self, clock: Clock) -> None:
+        """The best whole assignment is easier to find, and its query's states are a good start."""
+        if self._searcher is not None:
+            self._searcher.pause()
+        given = self._given | {"task": "MAP", "query": (), "side": "both", "order": "cheapest"}
+        Auto(
+            self._model,
+            given,
+            found := Incumbent(self._model, tuple(Side), clock, task="MAP"),
+            clock,
+        ).run()
+        self._known = cast(tuple[int, ...] | None, found.assignment) or self._known
 
     @property
     def _done(self) -> bool:

@@ -4,7 +4,17 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from engine import ORDERS, GridSpec, InputError, from_arrays, generate_grid, make_order
+from engine import (
+    ORDERS,
+    Factor,
+    GridSpec,
+    InputError,
+    Model,
+    from_arrays,
+    generate_grid,
+    make_order,
+    record,
+)
 from engine.structure.cutset import cheap_cutset
 from engine.structure.joingraph import JoinGraph
 from engine.structure.moves import plan, relaxation
@@ -128,3 +138,22 @@ def test_a_cutset_at_any_price_reaches_the_ibound_and_spares_the_dear():
     cutset = cheap_cutset(model, order, 3, costs, price=100.0)
     assert make_order(model.observe(dict.fromkeys(cutset, 0)), order).width <= 3
     assert {costs[v] for v in cheap_cutset(model, order, 3, costs, price=1e-3)} == {1e-3}
+
+
+@pytest.mark.parametrize("child_axis", [0, -1])
+@pytest.mark.parametrize("simplify", ["off", "on"])
+def test_children_go_before_their_parents_and_that_bounds_a_probability_by_one(
+    child_axis, simplify
+):
+    rng, factors, arrows = np.random.default_rng(0), [], []
+    for v in range(40):
+        parents = rng.choice(v, min(v, 3), replace=False).tolist() if v else []
+        rows = np.moveaxis(rng.dirichlet([0.5, 0.5], [2] * len(parents)), -1, child_axis)
+        factors.append(Factor((*parents, v) if child_axis else (v, *parents), np.log(rows)))
+        arrows += ((u, v) for u in parents)
+    model = Model((2,) * 40, tuple(factors), evidence=dict.fromkeys(range(34, 40), 0))
+    settings = {"ibound": 3, "strategy": "scope", "side": "upper", "simplify": simplify}
+    directed, plain = (record(model, order=o, **settings) for o in ("children-first", "min-fill"))
+    rank = {v: k for k, v in enumerate(directed.order.variables)}
+    assert all(rank[v] < rank[u] for u, v in arrows if u in rank and v in rank)
+    assert directed[-1].upper < min(plain[-1].upper, 0.0)

@@ -135,3 +135,16 @@ def test_refining_adds_one_run_whose_bounds_are_on_show(visitor):
     debugger.act("refine", "16")
     visitor.settle()
     assert visitor.cursor.run.name == "width 16 search after mi"
+
+
+def test_mean_field_is_named_and_its_bound_is_shown():
+    model = generate_grid(GridSpec(rows=4, columns=4, coupling=0.5))
+    trace = record(model, ibound=1, final_rounds=2, block_entries=100, block_ibound=3)
+    (run,) = drawable(Runs.of(trace), with_exact=False)
+    frame, lower = Frame(run, run.last - 1), trace[-2].mean_field.lower
+    assert frame.bounds[0] == lower > trace[-2].lower
+    assert sentence(frame).startswith("Mean field takes") and "with mean field" in sentence(
+        Frame(run, run.last)
+    )
+    assert bound_text(lower, Side.LOWER) in readout_html(frame)
+    assert "mean field" in figure_svg(frame, "bounds")
