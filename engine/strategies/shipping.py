@@ -109,7 +109,7 @@ def _entry(source: Source, key: Key) -> Any:
 def _pickled(entry: Any) -> bytes:
     import cloudpickle
 
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    class Pickler(cloudpickle.Pickler):
         def reducer_override(self, value: Any) -> Any:
             reduced = super().reducer_override(value)
             if not isinstance(value, type) or reduced is NotImplemented:

@@ -123,6 +123,13 @@ class Strategy(Parameterized, ABC):
     # Whether it serves MAP and marginal MAP. Those have an upper bound's tables and no others.
     maximises: ClassVar[bool] = True
 
+    def __init_subclass__(cls) -> None:
+        """A user's own score does not go by the name of the built-in one that it replaces."""
+        naming = next(owner for owner in cls.__mro__ if "score_name" in vars(owner))
+        is_ours, named_by_us = (c.__module__.startswith("engine.") for c in (cls, naming))
+        if not is_ours and named_by_us and vars(cls).keys() & {"score", "scores"}:
+            cls.score_name, cls.score_unit = Strategy.score_name, vars(cls).get("score_unit", "")
+
     def prepare(self, context: Context) -> None:
         """Called once before the first step. The place to refuse a model."""
 

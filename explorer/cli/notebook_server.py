@@ -95,7 +95,7 @@ def main(port: int) -> None:
 
 
 def _listen(calls: Calls, loop: IOLoop, answers: BinaryIO) -> None:
-    def add(call: Call, done: "Future[str | Exception]") -> None:
+    def add(call: Call, done: Future[str | Exception]) -> None:
         try:
             done.set_result(calls.add(call))
         except Exception as error:
@@ -104,7 +104,7 @@ def _listen(calls: Calls, loop: IOLoop, answers: BinaryIO) -> None:
     try:
         with open(0, "rb", closefd=False) as requests:
             while requests.peek(1):
-                loop.add_callback(add, pickle.load(requests), done := Future())
+                loop.add_callback(add, pickle.load(requests), done := Future[str | Exception]())
                 _answer(answers, done.result())
     finally:
         loop.add_callback(loop.stop)

@@ -55,7 +55,7 @@ class Shell:
         self.browser.param.watch(self._redraw, "text_size")
         self._builders: dict[str, Callable[[], Page]] = {}
         self._pages: dict[str, Page] = {}
-        self.opened = ""
+        self.opened, self.closed = "", False
         self._tabs = Markup(self._act, sizing_mode=None, align="center")
         self._switches = Markup(self._act, sizing_mode=None, align="center")
         after = [Glossary(), self._switches, self.browser]
@@ -112,6 +112,7 @@ class Shell:
 
     def close(self) -> None:
         """Stop the open page's work. The others have none."""
+        self.closed = True
         if self.opened:
             self._pages[self.opened].leave()
 

@@ -9,7 +9,7 @@ from explorer.render.formatting import amount
 
 
 def number_heads(candidates: Sequence[Candidate]) -> list[Cell]:
-    return [Cell(name, "own", {"title": "The strategy's own"}) for name in _names(candidates)]
+    return [Cell(name, "own", {"title": name}) for name in _names(candidates)]
 
 
 def number_cells(candidates: Sequence[Candidate], candidate: Candidate) -> list[Cell]:

@@ -119,7 +119,7 @@ class Compare:
         """Compare anew if a plug-in of the comparison has changed. A new source keeps no run."""
         if (asked := self._asked) and any(edit.touches(each.settings) for each in asked.variants):
             self._pending = replace(asked, source=partial(asked.source))
-            if self._shell.opened == "Compare":
+            if self._shell.opened == "Compare" and not self._shell.closed:
                 self._start(self._pending)
 
     def _restore(self) -> None:

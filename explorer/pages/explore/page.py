@@ -50,8 +50,10 @@ class Explore:
     def enter(self) -> None:
         """A run that leaving cut short starts again."""
         self.session.runs.resume()
+        self._reruns.enter()
 
     def leave(self) -> None:
+        self._reruns.leave()
         if self._shell.opened != "Build":  # It shows the same run.
             self.session.pause()
 

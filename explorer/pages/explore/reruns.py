@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
+from engine.strategies.plugins import Key
 from engine.strategies.shipping import PluginCode
 from explorer.session.examples import Example
 from explorer.session.jobs import Post
@@ -58,17 +59,29 @@ class Reruns:
         self._rerun: _Rerun | None = None
         self._root: Run | None = None
         self._following = False
+        # The edits since the page was left, or None while it is open.
+        self._missed: list[PluginEdit] | None = None
         session.watch(self._follow)
         self._watching = OFFERED.watch(self._take, post)
 
+    def leave(self) -> None:
+        """Run nothing again until `enter`."""
+        self._missed = self._missed or []
+
+    def enter(self) -> None:
+        missed, self._missed = self._missed, None
+        if missed:
+            changed = frozenset[Key]().union(*(edit.changed for edit in missed))
+            self._take(replace(missed[-1], changed=changed))
+
     def _take(self, edit: PluginEdit) -> None:
         session, runs = self._session, self._session.runs
+        if self._missed is not None:
+            self._missed.append(edit)
+            return
         with session.changing():
             self._pin()
             if edit.file is None:
-                return
-            if edit.error is not None:
-                session.refuse(_followed(edit.error, _LAST_LOADED))
                 return
             if runs.all:
                 root = runs.all[0]
@@ -80,7 +93,10 @@ class Reruns:
                     self._rerun = _Rerun(request, earlier, session.cursor.index, cause)
                     runs.start(request)
                     return
-            session.tell(f"{edit.file} is reloaded.")
+            if edit.error is None:
+                session.tell(f"{edit.file} is reloaded.")
+            else:
+                session.refuse(_followed(edit.error, _LAST_LOADED))
 
     def _follow(self) -> None:
         runs = self._session.runs
@@ -134,14 +150,16 @@ class Reruns:
                     earlier = [kept.run() for kept in example.earlier]
                     step = earlier[0].opening if earlier else 0
                     self._rerun = _Rerun(request, earlier, step, example=example)
+        if self._rerun is not None and self._rerun.cause:
+            session.tell(None)  # The model's notes were shown with its first run.
         if OFFERED.errors:
             session.refuse(_followed(*OFFERED.errors.values(), _LAST_LOADED))
         if (rerun := self._rerun) is None:
             return
         rerun.run, rerun.told = run, False
         if rerun.earlier:
-            for earlier in rerun.earlier:
-                earlier.name = name_beside(earlier.settings, run.settings)
+            for old in rerun.earlier:
+                old.name = name_beside(old.settings, run.settings)
             with session.changing():
                 session.runs.add(rerun.earlier)
                 session.cursor.show(run, target=partial(first_change, rerun.earlier[0], rerun.step))

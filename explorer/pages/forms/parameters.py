@@ -67,6 +67,7 @@ def _usual(parameter: Parameter) -> str:
 
 
 def _control(parameter: Parameter, given: str | None) -> Any:
+    control: Any
     usual = _usual(parameter)
     choices = parameter.choices or (True, False) * (parameter.kinds == (bool,))
     if options := [value_text(choice) for choice in choices]:

@@ -198,3 +198,15 @@ def test_a_file_gives_all_three_and_its_mistakes_their_lines(tmp_path):
         record(MODEL, order="backwards,skip=1")
     with pytest.raises(InputError, match=r"ZeroDivisionError.*\(mine.py, line 3\)"):
         record(MODEL, tightener="idle")
+
+
+def test_an_own_score_is_not_called_mutual_information():
+    class Rescored(STRATEGIES["mi"]):
+        def score(self, context, move):
+            return -super().score(context, move)
+
+    class Prepared(STRATEGIES["mi"]):
+        def prepare(self, context): ...
+
+    assert (Rescored.score_name, Rescored.score_unit) == ("score", "")
+    assert Prepared.score_name == STRATEGIES["mi"].score_name

@@ -101,3 +101,15 @@ def test_versions_of_one_class_of_a_notebook_stay_apart():
     traces = [record(generate_grid(GridSpec(rows=3, columns=3)), strategy=n, **FEW) for n in names]
     assert [{c.score for step in t for c in step.candidates} for t in traces] == [{1}, {2}]
     assert len(OFFERED.code.sources) == 2
+
+
+def test_a_page_that_was_left_runs_again_only_on_returning(editor, visitor):
+    editor.reruns.leave()
+    editor.path.write_text(SOURCE.format(LAST))
+    code = OFFERED.code
+    editor.files.check(editor.post), editor.files.check(editor.post)
+    visitor.wait_until(lambda: OFFERED.code is not code and visitor.calls.empty())
+    assert not visitor.runs.waiting and len(visitor.runs.all) == 1
+    editor.reruns.enter()
+    visitor.wait_until(lambda: visitor.notice and "first that changed" in visitor.notice.text)
+    assert visitor.runs.all[1].name.startswith("mine@")
