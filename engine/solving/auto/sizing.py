@@ -106,6 +106,9 @@ class Sizing:
         if clock.left <= _SHARE_FOR_ANOTHER * clock.elapsed * (1 if previous else 0.2):
             return None
         ibound = max(self._affordable(_CAREFUL_RATE, _CAREFUL_STRETCH), previous + 1)
+        # Where most variables are maximised, cooling takes many rounds. So those runs start small.
+        if not previous and 2 * len(self._model.maximised) > len(self._model.domains):
+            ibound = self.quick_ibound()
         # A maximum has no entropy to gain on, so only its quick run tries that order.
         if self.directed_order is not None and not self._limits.maximises:
             return self.directed_order, ibound
