@@ -25,7 +25,7 @@ from explorer.settings_text import choice_texts, default_text
 OTHER_NAMES = {
     "engine.model.edits": ("Edit", "Verb", "edit_model"),
     "engine.insight.inspector": ("Inspector", "Question", "Reading"),
-    "explorer.notebook": ("explore", "show"),
+    "explorer.notebook": ("explore", "explore_cell", "show"),
     "explorer.export.subjects": ("drawable",),
     "explorer.session.frame": ("Frame",),
     "explorer.export.page": ("replay_html",),

@@ -17,6 +17,7 @@ from engine.solving.result import Result
 from engine.solving.solve import checked_settings, solve
 from engine.strategies.shipping import pack_plugins
 from engine.strategies.strategy import Strategy
+from engine.studies.table.table import Table, finished_cell
 from explorer.cli.notebook_client import Call, NotebookServer
 from explorer.export.page import replay_html
 from explorer.export.subjects import drawable
@@ -107,6 +108,41 @@ def explore(
     height = whole_number("The height", height, 100)
     port = None if port is None else whole_number("The port", port, 1, 2**16 - 1)
     return LiveExplorer(_SERVER.open(call, port), height)
+
+
+def explore_cell(
+    table: Table, model: str, method: str, ibound: int | None = None, **frame: Any
+) -> LiveExplorer:
+    """Open one cell of a comparison table in the live explorer, as `explore` opens a run.
+
+    The run makes the moves and rounds that the cell's had time for, with the code that it had.
+
+    Parameters
+    ----------
+    table
+        From `run_table`.
+    model, method, ibound
+        The cell. The i-bound is needed if the method ran at several.
+    **frame
+        `height` and `port`, as for `explore`.
+
+    Returns
+    -------
+    LiveExplorer
+        A notebook displays it.
+
+    Examples
+    --------
+    >>> from explorer.notebook import explore_cell
+    >>> explore_cell(table, "grid", "mi", 4)  # doctest: +SKIP
+    """
+    task, row = finished_cell(table, model, method, ibound)
+    loaded, given = task.arguments()
+    with task.own_plugins():
+        # Exact elimination leaves no run to repeat, so `auto` is asked again.
+        for settings in [vars(settings) for _, settings in row.sources] or [given]:
+            opened = explore(loaded.model, title=row.model, **frame, **settings)
+    return opened
 
 
 def show(

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from engine.errors import InputError
 from engine.model.generators import GridSpec
 from engine.run.settings import Settings
-from engine.strategies.plugins import load_plugin
+from engine.strategies.plugins import plugins_in
 from engine.strategies.registry import STRATEGIES
 from engine.studies import verdicts
 from engine.studies.designs import Design, plain
+from engine.studies.own_code import ProgramCode, in_no_file
 from engine.studies.rows import Labels, describe_grid
 from engine.studies.task import Task
 
@@ -157,17 +158,18 @@ class Study:
 
     def tasks(self) -> list[Task]:
         """One for each model. A study of more models starts with the same tasks."""
-        for path in self.plugins:
-            load_plugin(path)
+        defined = {key for path in self.plugins for key in plugins_in(path)}
         for settings in (self.first, self.second):
             STRATEGIES[settings.strategy]
             settings.check_names()
         cases, tasks = self.cases(), []
+        runs = (run for _, case in cases for run in (case.first, case.second))
+        code = ProgramCode.of(in_no_file(runs, defined))
         for index in range(self.models):
             labels, case = cases[index % len(cases)]
             grid, seed = case.grid, self.seed * MAX_MODELS + index
             model = self.files[index] if grid is None else replace(grid, seed=seed)
             # With one seed for all, the strategy `random` would make the same choice on every grid.
             first, second = (replace(s, seed=s.seed + seed) for s in (case.first, case.second))
-            tasks.append(Task(index, model, labels, self.design, first, second, self.plugins))
+            tasks.append(Task(index, model, labels, self.design, first, second, self.plugins, code))
         return tasks

@@ -16,6 +16,7 @@ from engine.run.settings import Settings
 from engine.strategies.plugins import load_plugin
 from engine.studies.bench import Bench
 from engine.studies.designs import Design
+from engine.studies.own_code import ProgramCode
 from engine.studies.rows import Comparison, Labels, Outcome, Row, Subject
 from engine.studies.work import Identity
 
@@ -29,6 +30,7 @@ class Task:
     first: Settings
     second: Settings
     plugins: tuple[Path, ...]
+    code: ProgramCode = field(default_factory=ProgramCode, repr=False, compare=False)
     may_end_process: bool = field(default=False, init=False, repr=False)
 
     def run(self) -> Outcome:
@@ -72,6 +74,7 @@ class Task:
         return Outcome(self.index, self.model, error=error)
 
     def _bench(self) -> Bench:
+        self.code.install()
         # Loaded for each task, so that no state of a plug-in passes from model to model.
         names = [name for path in self.plugins for name in load_plugin(path)]
         return Bench(

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from engine import GridSpec, exact, generate_grid, write_model
+from engine import GridSpec, exact, generate_grid, read_model, write_model
 from engine.model.edits import Edit, Verb, edit_model
 
 FIRST = generate_grid(GridSpec(rows=2, columns=3, seed=1))
@@ -97,3 +98,16 @@ def test_the_schedule_of_manual_does_not_pass_to_the_next_strategy(open_tab, ser
     tab.button("Run").click()
     tab.finished("· mi ·")
     expect(tab.page).to_have_url(re.compile(r"\?grid=2x2&step=\d+$"))
+
+
+def test_other_formats_are_read_or_named(open_tab, server, tmp_path):
+    (formula := tmp_path / "three.cnf").write_text("p cnf 3 2\n1 -2 0\n2 3 0\n")
+    (other := tmp_path / "other.wcsp").write_text("other 2 2 1 5")
+    tab = open_tab(replace(server, url=f"{server.url}?grid=2x2"))
+    tab.finished("2×2")
+    tab.button("Settings").click()
+    tab.upload(other)
+    expect(tab.find(".notice.error")).to_contain_text("looks like a toulbar2 weighted CSP")
+    for path in (formula, Path(__file__).parents[1] / "engine/formats/lawn/lawn.xdsl"):
+        tab.upload(path)
+        shows(tab, path.name, read_model(path))

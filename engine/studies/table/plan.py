@@ -15,12 +15,12 @@ from engine.formats.files import model_files, model_stem
 from engine.formats.sources import as_model
 from engine.model.generators import GridSpec
 from engine.model.tasks import value_name
-from engine.registry import name_in
 from engine.run.settings import SETTINGS, Settings
 from engine.solving.solve import AUTO, checked_settings
 from engine.strategies.plugins import Key, plugins_in
 from engine.strategies.registry import STRATEGIES
 from engine.strategies.shipping import PickledPlugin
+from engine.studies.own_code import in_no_file
 from engine.studies.rows import describe_model
 from engine.studies.table.task import CellTask, ModelSource
 
@@ -123,8 +123,7 @@ def _checked(
             raise InputError(f"`auto` chooses {own[0]!r} itself. Give it only to other methods.")
     except InputError as error:
         raise type(error)(f"In the method {label!r}: {error}") from None
-    used = (Key(setting, name_in(text)) for setting, text in settings.plugins.items())
-    code = tuple(PickledPlugin.of(key) for key in used if key not in defined)
+    code = tuple(map(PickledPlugin.of, in_no_file([settings], defined)))
     return {name: getattr(settings, name) for name in given}, code
 
 

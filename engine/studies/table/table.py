@@ -19,6 +19,7 @@ from engine.studies.table import text
 from engine.studies.table.layout import lay_out
 from engine.studies.table.plan import Plan
 from engine.studies.table.rows import TableRow
+from engine.studies.table.task import CellTask
 
 WRITERS = Registry(
     "kind of table",
@@ -106,10 +107,7 @@ class Table:
 
         They make the moves and rounds that the cell's run had time for, and so reach its bounds.
         """
-        task = self.plan.task(model, method, ibound)
-        row = self.rows[task.index]
-        if row.error is not None:
-            raise InputError(f"{method} on {row.model} has no finished run to repeat. {row.error}")
+        task, row = finished_cell(self, model, method, ibound)
         (loaded, given), traces = task.arguments(), {}
         with task.own_plugins():
             if not row.sources:
@@ -119,3 +117,13 @@ class Table:
                 traces[name] = Trace(loaded.model, settings, run_steps(loaded.model, settings))
         interval = (row.lower, row.upper) if len(traces) > 1 else None
         return Runs(traces, row.model, row.estimate if row.exact else None, interval)
+
+
+def finished_cell(
+    table: Table, model: str, method: str, ibound: int | None
+) -> tuple[CellTask, TableRow]:
+    """A cell's task and row, if it has a run that can be made again."""
+    task = table.plan.task(model, method, ibound)
+    if (row := table.rows[task.index]).error is not None:
+        raise InputError(f"{method} on {row.model} has no finished run to repeat. {row.error}")
+    return task, row

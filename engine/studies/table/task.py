@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,10 @@ from engine.sizes import DEFAULT_MEMORY
 from engine.solving.precompile import load_auto_kernels, load_kernels
 from engine.solving.result import Progress, Result
 from engine.solving.solve import AUTO, solve
-from engine.strategies.plugins import PLUGINS, PluginFile
+from engine.strategies.plugins import PluginFile
 from engine.strategies.shipping import PickledPlugin, Source
 from engine.studies.executors import WORKER_LOST
+from engine.studies.own_code import registered
 from engine.studies.table.rows import Status, TableRow
 from engine.studies.table.watchdog import Watchdog
 from engine.studies.work import Identity
@@ -101,23 +102,10 @@ class CellTask:
         row = msgspec.msgpack.decode(data, type=TableRow)
         return replace(row, index=self.index, model=self.name, method=self.method, resumed=True)
 
-    @contextmanager
-    def own_plugins(self) -> Iterator[None]:
-        """Load the task's plug-ins afresh, for the length of a `with` block.
-
-        So no state passes from run to run, and a class that was since redefined stays the new one.
-        """
+    def own_plugins(self) -> AbstractContextManager[None]:
+        """Within this `with` block, the names of the task's plug-ins stand for its own code."""
         sources: list[Source] = [*map(PluginFile.read, self.plugins), *self.code]
-        defined = {key: entry for source in sources for key, entry in source.define().items()}
-        before = {key: PLUGINS[key.setting].get(key.name) for key in defined}
-        try:
-            for key, entry in defined.items():
-                PLUGINS[key.setting][key.name] = entry
-            yield
-        finally:
-            for key, entry in before.items():
-                if entry is not None:
-                    PLUGINS[key.setting][key.name] = entry
+        return registered(sources)
 
     def arguments(self) -> tuple[Loaded, dict[str, Any]]:
         """The model, and the other arguments of `solve`."""

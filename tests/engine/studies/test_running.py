@@ -79,6 +79,18 @@ def test_results_do_not_depend_on_the_workers(tmp_path):
     assert untimed(together) == untimed(alone)
 
 
+def test_a_class_that_no_worker_can_import_is_sent_to_them():
+    class Own(engine.Adding):
+        def score(self, context, move):
+            seen.append(move)
+            return -move.variable
+
+    seen, study = [], paired_study(replace(QUICK, strategy=Own), RANDOM, SMALL, models=2)
+    there = run_study(study, Processes(1))
+    assert (there.models, seen) == (2, [])
+    assert run_study(study, InProcess()).rows == there.rows and seen
+
+
 def test_a_failing_model_is_reported_and_the_rest_go_on(tmp_path, folder):
     (folder / "0.uai").write_text("MARKOV 2 2")
     line = "n = len(context.model.domains); 1 / (n - 6); n == 9 and os._exit(1)"

@@ -18,6 +18,7 @@ from engine import (
     Table,
     exact,
     generate_grid,
+    run_steps,
     run_table,
     solve,
     write_model,
@@ -25,6 +26,7 @@ from engine import (
 from engine.solving.result import Progress
 from engine.studies.executors import WORKER_LOST
 from engine.studies.table.rows import Status
+from explorer.notebook import explore_cell
 from tests.engine.studies.test_running import LOOPBACK
 
 SPEC = GridSpec(rows=4, columns=4)
@@ -205,6 +207,16 @@ def test_an_interrupted_table_resumes_and_only_from_the_same_inputs(folder, tmp_
     assert resumed() == [True, True, False, False]
     models = [GRID, generate_grid(SPEC), GRID.observe({0: 0})]
     assert [resumed("mi", model) for model in models] == [[False], [True], [False]]
+
+
+def test_a_cell_opens_live_with_the_settings_that_repeat_it(monkeypatch):
+    calls = []
+    monkeypatch.setattr("explorer.notebook._SERVER.open", lambda call, port: calls.append(call))
+    table = run_table("scope", {"grid": SPEC}, [1, 2], **HERE)
+    explore_cell(table, "grid", "scope", 2)
+    ((subject, settings, _),) = calls
+    *_, end = run_steps(subject.model, settings)
+    assert (subject.title, settings.time, end.best_upper) == ("grid", None, table.rows[1].upper)
 
 
 def test_a_redefined_class_neither_resumes_nor_changes_an_earlier_table(tmp_path):
