@@ -138,7 +138,7 @@ def table_of(model: Model, scope: Scope) -> Floats | None:
 def pattern(shape: tuple[int, ...]) -> Floats | None:
     """The log table of a field or a coupling of 1, as in generated grids, if `shape` has one."""
     spin = np.array([-1.0, 1.0])
-    if set(shape) == {2}:
+    if shape in ((2,), (2, 2)):
         return spin if len(shape) == 1 else np.outer(spin, spin)
     return np.eye(shape[0]) if len(shape) == 2 and shape[0] == shape[1] else None
 

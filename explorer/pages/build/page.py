@@ -53,10 +53,7 @@ class Build:
         picture = card(self._heading, PlotPane(self._canvas.figure), self._legend)
         editor = card(self._panel, self._notice)
         both = pn.Row(share(66, picture), share(34, editor), sizing_mode="stretch_both")
-        # Apart from the bar, so that a report of progress does not clear the search field.
-        self._progress = Markup(align="center", sizing_mode=None)
-        top = pn.Row(self._bar, self._progress, sizing_mode="stretch_width")
-        self.main = page_column(top, share(1, both))
+        self.main = page_column(self._bar, share(1, both))
         self.header, self.settings = [self._readout, explore.files.menu], explore.settings
         self._builder.watch(self.show)
 
@@ -73,10 +70,9 @@ class Build:
         session, builder, palette = self._session, self._builder, self._shell.palette
         with pn.io.hold(self._shell.document):
             self._notice.html = notice_html(session.notice)
-            work = tag("span", progress(session)["work"], class_="computing muted")
-            self._progress.html = tag("div", work, class_="controls progress")
+            work = tag("span", progress(session)["work"], class_="computing")
             if (run := session.cursor.run) is None:
-                self._bar.html = self._bar_html()
+                self._bar.html, self._legend.html = self._bar_html(), legend(work)
                 return
             self._readout.html = readout_html(Frame(run, run.last))
             scope = builder.scope if all(v < len(run.model.names) for v in builder.scope) else ()
@@ -92,7 +88,7 @@ class Build:
             if self._dragging is None:
                 self._canvas.show(self._scene)
             self._bar.html, self._heading.html = self._bar_html(), self._heading_html(run)
-            self._legend.html = legend(*self._answer(run), *model_keys(run), *_KEYS)
+            self._legend.html = legend(*self._answer(run), *model_keys(run), *_KEYS, work)
 
     @property
     def _size(self) -> Size:
