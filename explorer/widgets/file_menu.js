@@ -12,7 +12,7 @@ export function render({ model, el }) {
   const label = () => (opener.textContent = model.busy ? "Preparing…" : model.label)
   model.on("busy", label)
   label()
-  const offer = () => (menu.querySelector("[data-extension='.map']").hidden = !model.maximises)
+  const offer = () => menu.querySelectorAll("[data-extension='.map']").forEach((item) => (item.hidden = !model.maximises))
   model.on("maximises", offer)
   offer()
 
