@@ -7,7 +7,7 @@ import inspect
 import math
 import re
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from numbers import Integral, Real
@@ -175,6 +175,14 @@ def value_text(value: Any, name: str = "") -> str:
         f"The parameter {name!r:.60} cannot be {value!r:.60}. A parameter is a number, True, "
         "False, None, or words of letters, digits and . + / : - _"
     )
+
+
+def swept_texts(name: str, values: Any) -> tuple[str, ...]:
+    """The distinct values that a sweep gives a parameter."""
+    is_list = isinstance(values, Iterable) and not isinstance(values, str)
+    if not (texts := is_list and tuple(dict.fromkeys(value_text(v, name) for v in values))):
+        raise InputError(f"A sweep takes a list of values for {name!r}, not {values!r:.60}.")
+    return texts
 
 
 def unbound(function: Callable[..., Any]) -> tuple[Callable[..., Any], dict[str, Any]]:

@@ -96,6 +96,7 @@ class PluginRegistry(Registry[Maker]):
         """The text for a name, a class, an instance or a function. A new one is registered."""
         if isinstance(choice, str):
             return join(*split(choice))
+        entry: Any
         is_instance = isinstance(choice, Parameterized)
         entry, given = (type(choice), given_parameters(choice)) if is_instance else unbound(choice)
         if not self.takes(entry):

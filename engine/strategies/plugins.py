@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.errors import InputError
-from engine.parameters import Parameterized, join, split, unbound
+from engine.parameters import Parameterized, join, split, swept_texts, unbound
 from engine.registry import PLUGIN_MODULE, PluginRegistry, describe
 from engine.strategies.registry import STRATEGIES
 from engine.structure.orders import ORDERS
@@ -148,11 +148,8 @@ def sweep(plugin: Any, **values: Iterable[Any]) -> list[str]:
     if not isinstance(plugin, str):
         entry = type(plugin) if isinstance(plugin, Parameterized) else unbound(plugin)[0]
         plugin = registry_of(entry).text_of(plugin)
-    for key, each in values.items():
-        if isinstance(each, str) or not isinstance(each, Iterable):
-            raise InputError(f"A sweep takes a list of values for {key!r}, not {each!r:.60}.")
     name, given = split(plugin)
-    combinations = product(*values.values())
+    combinations = product(*(swept_texts(key, each) for key, each in values.items()))
     return [join(name, given | dict(zip(values, each, strict=True))) for each in combinations]
 
 

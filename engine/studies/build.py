@@ -1,6 +1,6 @@
 """Making a study: a named one, adjusted, or the user's own pairing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from engine.model.generators import GridSpec
 from engine.run.settings import Settings
 from engine.studies.catalogue import FACTOR_KINDS, STUDIES
 from engine.studies.study import Study
+from engine.studies.sweeps import checked_sweep
+from engine.studies.verdicts import each_value
 
 PAIR = "pair"
 PAIR_MODELS = 100
@@ -86,6 +88,7 @@ def paired_study(
     models: int | None = None,
     seed: int = 0,
     plugins: Iterable[PathLike] = (),
+    sweep: Mapping[str, Iterable[Any]] | None = None,
 ) -> Study:
     """Make a study that asks whether one setting gives tighter bounds than another.
 
@@ -102,6 +105,9 @@ def paired_study(
         Another seed gives other grids.
     plugins
         Python files whose strategies the runs need.
+    sweep
+        Values for parameters of the first run's strategy, tightener or order. Each combination
+        meets the second run on every model, and is one of the summary's `arms`.
 
     Returns
     -------
@@ -116,6 +122,8 @@ def paired_study(
     """
     question = "Does the first setting give tighter bounds than the second?"
     study = Study(PAIR, question, first, second, PAIR_MODELS, {GridSpec.kind: GridSpec()})
+    if sweep:
+        study = replace(study, sweep=checked_sweep(sweep), verdict=each_value)
     return _on(study, source, models, seed, plugins)
 
 

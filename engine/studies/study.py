@@ -16,6 +16,7 @@ from engine.studies import verdicts
 from engine.studies.designs import Design, plain
 from engine.studies.own_code import ProgramCode, in_no_file
 from engine.studies.rows import Labels, describe_grid
+from engine.studies.sweeps import Sweep, swept
 from engine.studies.task import Task
 
 # Model k of a study with seed s has the seed s · MAX_MODELS + k, so no two seeds share a model.
@@ -97,6 +98,8 @@ class Study:
         The function that words the answer, and what it calls the two runs.
     closest
         The cases that are closest to the thesis's text.
+    sweep
+        Parameters of the first run, with their values. Each combination is an arm on every model.
 
     Examples
     --------
@@ -123,6 +126,7 @@ class Study:
     runs: tuple[str, str] = ("the first run", "the second")
     verdict: verdicts.Verdict = verdicts.plain
     closest: tuple[Case, ...] = ()
+    sweep: Sweep = ()
 
     def __post_init__(self) -> None:
         most = len(self.files) or MAX_MODELS
@@ -159,7 +163,7 @@ class Study:
     def tasks(self) -> list[Task]:
         """One for each model. A study of more models starts with the same tasks."""
         defined = {key for path in self.plugins for key in plugins_in(path)}
-        for settings in (self.first, self.second):
+        for settings in (*swept(self.first, self.sweep).values(), self.second):
             STRATEGIES[settings.strategy]
             settings.check_names()
         cases, tasks = self.cases(), []
@@ -171,5 +175,6 @@ class Study:
             model = self.files[index] if grid is None else replace(grid, seed=seed)
             # With one seed for all, the strategy `random` would make the same choice on every grid.
             first, second = (replace(s, seed=s.seed + seed) for s in (case.first, case.second))
-            tasks.append(Task(index, model, labels, self.design, first, second, self.plugins, code))
+            given = (self.plugins, code, self.sweep)
+            tasks.append(Task(index, model, labels, self.design, first, second, *given))
         return tasks

@@ -18,6 +18,7 @@ from engine.studies.bench import Bench
 from engine.studies.designs import Design
 from engine.studies.own_code import ProgramCode
 from engine.studies.rows import Comparison, Labels, Outcome, Row, Subject
+from engine.studies.sweeps import Sweep, swept
 from engine.studies.work import Identity
 
 
@@ -31,13 +32,19 @@ class Task:
     second: Settings
     plugins: tuple[Path, ...]
     code: ProgramCode = field(default_factory=ProgramCode, repr=False, compare=False)
+    sweep: Sweep = ()
     may_end_process: bool = field(default=False, init=False, repr=False)
 
     def run(self) -> Outcome:
         """It never raises: whatever goes wrong is the outcome's `error`."""
         started = time.process_time()
         try:
-            found = list(self.design(self._bench(), self.first, self.second))
+            bench = self._bench()
+            found = [
+                each._replace(arm=each.arm or arm)
+                for arm, first in swept(self.first, self.sweep).items()
+                for each in self.design(bench, first, self.second)
+            ]
         except InputError as error:
             return self.failed(str(error))
         except Exception as error:
@@ -51,7 +58,7 @@ class Task:
         if not self.design.__module__.startswith("engine."):
             return None
         return Identity(
-            (self.design.__qualname__, self.model, self.first, self.second),
+            (self.design.__qualname__, self.model, self.first, self.second, self.sweep),
             with_evidence_names(self.model) if isinstance(self.model, Path) else [],
             [*self.first.plugins.items(), *self.second.plugins.items()],
         )

@@ -53,6 +53,20 @@ def every_arm(summary: "Summary") -> str:
     return f"{_over(summary)}: {'; '.join(findings)}." if findings else plain(summary)
 
 
+def each_value(summary: "Summary") -> str:
+    """The value of a sweep at which the first run does best, and its finding there."""
+    arms = summary.arms
+    best = max(arms, key=lambda arm: _order_of_merit(arms[arm].difference))
+    finding = f"{_over(summary)}, at {best}, {_finding(summary.study, arms[best])}"
+    if len(arms) == 1:
+        return f"{finding}."
+    return f"{finding}; that is the best of {len(arms)} tried, so confirm it with another seed."
+
+
+def _order_of_merit(found: Paired) -> tuple[float, int]:
+    return -math.inf if found.mean is None else found.mean, found.wins - found.losses
+
+
 def largest_effects(summary: "Summary") -> str:
     """The unchanged finding, and the changes that move it most in either direction."""
     study, overall = summary.study, summary.overall

@@ -19,10 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_settings(
         parser, ("task", "query", "order", "memory"), memory=format_size(DEFAULT_MEMORY)
     )
+    options.add_plugins(parser)
     answers.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    options.load_plugins(arguments)
     given = options.given_settings(arguments)
     asked, loaded = options.given_task(arguments, options.load(arguments))
     settings = Settings(**given | asked)

@@ -2,17 +2,21 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from engine.errors import InputError
 from engine.formats.competition import parse_order
 from engine.formats.dialects import DIALECTS
 from engine.formats.files import FORMAT_NAMES, File, Loaded, load_files, with_evidence_names
 from engine.formats.query import parse_names, read_query
 from engine.model.tasks import checked_task
 from engine.run.settings import SETTINGS, Settings
+from engine.strategies.plugins import load_plugin
 from engine.structure.orders import ORDERS
 from explorer.cli.output import check_targets
 from explorer.settings_text import choice_texts, default_text, parse_field
@@ -120,6 +124,29 @@ def add_plugins(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.py",
         help="offer a Python file's strategies, tighteners and orders; may be repeated",
     )
+
+
+def load_plugins(arguments: argparse.Namespace) -> None:
+    """What a plug-in prints as it loads must not land in a command's JSON."""
+    with redirect_stdout(sys.stderr):
+        for path in arguments.plugin:
+            load_plugin(path)
+
+
+def add_sweep(parser: argparse.ArgumentParser, described: str) -> None:
+    parser.add_argument(
+        "--sweep", action="append", default=[], metavar="NAME=VALUE,VALUE,...", help=described
+    )
+
+
+def given_sweep(arguments: argparse.Namespace) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for text in arguments.sweep:
+        name, _, listed = text.partition("=")
+        if not (words := [word.strip() for word in listed.split(",") if word.strip()]):
+            raise InputError(f"A sweep looks like alpha=0.5,1,2, not {text!r:.60}.")
+        values.setdefault(name.strip().replace("-", "_"), []).extend(words)
+    return values
 
 
 def order_file(text: str | None) -> Path | None:

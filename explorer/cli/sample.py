@@ -30,10 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         memory=format_size(DEFAULT_MEMORY),
         beam_width="smaller the more samples there are",
     )
+    options.add_plugins(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    options.load_plugins(arguments)
     given, loaded = options.given_settings(arguments), options.load(arguments)
     options.check_outputs(arguments, arguments.output)
     check_csv_size(loaded.model, count := whole_number("The number of samples", arguments.count, 1))

@@ -23,7 +23,6 @@ from engine.sizes import format_size
 from engine.solving.auto.stages import DEFAULT_TIME
 from engine.solving.result import Progress, Result, Source
 from engine.solving.solve import AUTO, solve
-from engine.strategies.plugins import load_plugin
 from explorer.cli import answers, options, output
 from explorer.cli.output import format_bound, write_each
 from explorer.estimate_text import (
@@ -62,8 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    for path in arguments.plugin:
-        load_plugin(path)
+    options.load_plugins(arguments)
     settings = options.given_settings(arguments)
     asked, loaded = options.given_task(arguments, options.load(arguments))
     settings |= asked

@@ -15,7 +15,6 @@ from engine.formats.disk import write_atomic
 from engine.formats.files import with_evidence_names
 from engine.model.generators import GridSpec
 from engine.run.settings import Settings
-from engine.strategies.plugins import load_plugin
 from engine.studies.build import PAIR, PAIR_MODELS, named_study, paired_study
 from engine.studies.catalogue import FACTOR_KINDS, STUDIES
 from engine.studies.cluster import Cluster
@@ -46,6 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--second": f"for {PAIR}: the same for the second run",
     }.items():
         add(flag, action="append", default=[], metavar="NAME=VALUE,...", help=described)
+    options.add_sweep(
+        parser, f"for {PAIR}: values of a parameter of the first run; may be repeated"
+    )
     options.add_plugins(parser)
     source = parser.add_mutually_exclusive_group().add_argument
     source(
@@ -91,9 +93,7 @@ def order_files(texts: Iterable[str]) -> list[Path]:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with redirect_stdout(sys.stderr):
-        for path in arguments.plugin:
-            load_plugin(path)
+    options.load_plugins(arguments)
     study = _study(arguments)
     if arguments.csv is not None:
         models = (path for file in study.files for path in with_evidence_names(file))
@@ -139,6 +139,8 @@ def _study(arguments: argparse.Namespace) -> Study:
     if arguments.name != PAIR:
         if arguments.first or arguments.second:
             raise InputError(f"--first and --second belong to the study {PAIR!r}. Use --set.")
+        if arguments.sweep:
+            raise InputError(f"--sweep belongs to the study {PAIR!r}.")
         return named_study(arguments.name, source, factors=arguments.factors, **given, **shared)
     if not (arguments.first and arguments.second):
         raise InputError("A pair needs both runs, such as: --first mi --second scope.")
@@ -148,7 +150,7 @@ def _study(arguments: argparse.Namespace) -> Study:
         Settings(**shared | parse_fields(Settings, own, "strategy"))
         for own in (arguments.first, arguments.second)
     )
-    return paired_study(first, second, source, **given)
+    return paired_study(first, second, source, sweep=options.given_sweep(arguments), **given)
 
 
 def parse_fields(owner: type, texts: Iterable[str], bare: str) -> dict[str, Any]:

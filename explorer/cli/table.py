@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.formats.disk import write_atomic
 from engine.run.settings import Settings
 from engine.runfile.files import save_runs
-from engine.strategies.plugins import load_plugin
+from engine.studies.sweeps import checked_sweep, swept_methods
 from engine.studies.table.layout import MEASURES, checked_measure
 from engine.studies.table.plan import Plan, make_plan
 from engine.studies.table.rows import Status, TableRow
@@ -59,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="settings for all methods, such as side=upper or task=MAP",
     )
     add("--no-evidence", dest="evidence", action="store_false", help="ignore each MODEL.evid")
+    options.add_sweep(parser, "a column for each value, for the methods that have this parameter")
     options.add_plugins(parser)
     study.add_running(parser, "1, so that timed runs do not compete")
     add(
@@ -118,8 +119,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _plan(arguments: argparse.Namespace) -> Plan:
-    for path in arguments.plugin:
-        load_plugin(path)
+    options.load_plugins(arguments)
     shared: dict[str, Any] = {"time": TABLE_TIME, "memory": TABLE_MEMORY}
     shared |= study.parse_fields(Settings, arguments.set, "strategy")
     for name in ("time", "memory"):
@@ -131,6 +131,7 @@ def _plan(arguments: argparse.Namespace) -> Plan:
         if label in methods:
             raise InputError(f"The method {label!r} is given twice.")
         methods[label] = study.parse_fields(Settings, [described], "strategy")
+    methods = swept_methods(methods, checked_sweep(options.given_sweep(arguments)))
     words = (arguments.ibounds or "").replace(",", " ").split()
     ibounds = [parse_field(Settings, "ibound", word, "--ibounds") for word in words]
     given = (arguments.models, ibounds, arguments.evidence, arguments.plugin, shared)
