@@ -22,13 +22,14 @@ class Measure(NamedTuple):
     larger_is_better: bool = False
 
 
+# A gap below this is the bounds' allowance for rounding, which must not decide who is best.
+_CLOSED = 1e-6
 MEASURES = Registry(
     "measure",
     {
-        # What lies below 1e-9 is the bounds' allowance for rounding.
         "gap": Measure(
             "Gap between the bounds on {}, in nats",
-            lambda row: round(row.gap, 9),
+            lambda row: row.gap if row.gap >= _CLOSED else 0.0,
             frozenset({"lower", "upper"}),
         ),
         "upper": Measure("Upper bound on {}", lambda row: row.upper, frozenset({"upper"})),

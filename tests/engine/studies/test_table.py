@@ -131,6 +131,8 @@ def test_cells_round_outwards_and_the_best_is_among_those_that_say_something():
     assert r"n & $\infty$\rlap{\textsuperscript{\ddag{}}} & memory & $\infty$ \\" in table.format(
         ".tex"
     )
+    closed = with_rows(table, {"lower": 0, "upper": 1e-12}, {"lower": 0, "upper": 1e-8}, *[{}] * 4)
+    assert cells(closed)[0][1:3] == ["**0.000**", "**0.000**†"]
     impossible = {"lower": -math.inf, "upper": -math.inf, "history": (Progress(0, 0, 0),)}
     assert cells(with_rows(table, impossible, *[{}] * 5), "upper")[0][1] == "**-∞**"
 
