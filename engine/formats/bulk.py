@@ -19,6 +19,7 @@ from engine.formats.number_kernels import (
     MAX_POWER,
     Bytes,
     Integers,
+    find_new_shapes,
     read_scopes,
     read_tables,
     read_wholes,
@@ -66,21 +67,30 @@ def _read(text: str, start: int, logs: bool) -> Contents:
         word = _WORD.match(text, int(entries[k]))
         assert word is not None
         entries[k] = log_entry(word[0], logs)
-    scopes, shapes = (_cut(of, variables, ends) for of in (np.arange(domains.size), domains))
-    states, starts = tuple(domains.tolist()), (sizes.cumsum() - sizes).astype(np.int64).tolist()
+    states = tuple(domains.tolist())
+    scopes, shapes = _scopes(variables, ends, domains.size), _shapes(domains[variables], ends)
     return Contents(
         states,
-        PackedFactors.of(states, scopes, shapes, starts, entries),
+        PackedFactors.of(states, scopes, shapes, entries),
         [None if child == FAILED else child for child in children.tolist()],
         slice(scopes_start, at),
         end,
     )
 
 
-def _cut(values: Integers, variables: Integers, ends: Integers) -> Iterator[tuple[int, ...]]:
-    """For each factor, the `values` of its variables. Factors share the `int` objects."""
-    flat, stops = tuple(values.astype(object)[variables].tolist()), ends.tolist()
-    return (flat[start:stop] for start, stop in zip([0, *stops], stops, strict=False))
+def _scopes(variables: Integers, ends: Integers, count: int) -> list[tuple[int, ...]]:
+    """All scopes share one `int` object for each variable, which halves their memory."""
+    flat, stops = tuple(np.arange(count).astype(object)[variables].tolist()), ends.tolist()
+    return [flat[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+
+
+def _shapes(states: Integers, ends: Integers) -> Iterator[tuple[tuple[int, ...], int]]:
+    """The tables' shapes, each with the number of consecutive tables that have it."""
+    find_new_shapes(states, ends, is_new := np.empty(ends.size, np.bool_))
+    firsts, flat = np.flatnonzero(is_new), tuple(states.tolist())
+    columns = (np.append(0, ends)[firsts], ends[firsts], np.diff(firsts, append=ends.size))
+    runs = zip(*(column.tolist() for column in columns), strict=True)
+    return ((flat[start:stop], count) for start, stop, count in runs)
 
 
 def _count(data: Bytes, at: int, most: int) -> tuple[int, int]:

@@ -44,9 +44,9 @@ class File:
         path = path_name(path)
         try:
             with Path(path).open("rb") as stream:
-                check_file_size(os.fstat(stream.fileno()).st_size, path)
+                check_file_size(size := os.fstat(stream.fileno()).st_size, path)
                 # A pipe has no size to check.
-                return cls(path, _read_to_limit(stream))
+                return cls(path, stream.read(size) + _read_to_limit(stream))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 

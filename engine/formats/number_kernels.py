@@ -167,6 +167,18 @@ def read_scopes(
 
 
 @kernel
+def find_new_shapes(states: Integers, ends: Integers, is_new: NDArray[np.bool_]) -> None:
+    """Whether each factor's shape, `states[ends[f - 1]:ends[f]]`, differs from the one before."""
+    before = start = 0
+    for factor in range(ends.size):
+        length = ends[factor] - start
+        is_new[factor] = factor == 0 or length != start - before
+        for k in range(0 if is_new[factor] else length):
+            is_new[factor] |= states[start + k] != states[before + k]
+        before, start = start, ends[factor]
+
+
+@kernel
 def read_tables(
     text: Bytes,
     at: int,

@@ -3,14 +3,13 @@
 import math
 import operator
 from collections import deque
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import repeat
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from engine.display import Brief, Displayed, counted, listed, span
@@ -79,20 +78,23 @@ class PackedFactors(tuple[Factor, ...]):
         cls,
         domains: tuple[int, ...],
         scopes: Iterable[Scope],
-        shapes: Iterable[tuple[int, ...]],
-        starts: Sequence[int],
+        shapes: Iterable[tuple[tuple[int, ...], int]],
         entries: Floats,
     ) -> "PackedFactors":
-        """Table k lies in `entries` from `starts[k]` on. The array is locked, and not copied."""
+        """The tables lie one after another in `entries`, which is locked and not copied.
 
-        @cache
-        def tables_of(shape: tuple[int, ...]) -> Floats:
-            """The table of this shape that starts at each entry."""
-            return sliding_window_view(entries, math.prod(shape)).reshape(-1, *shape)
-
+        `shapes` has their shapes, each with the number of consecutive tables that have it.
+        """
         entries.setflags(write=False)
-        tables = (tables_of(shape)[start, ...] for shape, start in zip(shapes, starts, strict=True))
-        packed = cls(map(object.__new__, repeat(Factor, len(starts))))
+        tables: list[Floats] = []
+        start = 0
+        for shape, count in shapes:
+            alike = entries[start : (start := start + count * math.prod(shape))]
+            # Going through an array of one axis would give numbers, and not arrays.
+            tables.extend(
+                alike.reshape(count, *shape) if shape else (alike[k, ...] for k in range(count))
+            )
+        packed = cls(map(object.__new__, repeat(Factor, len(tables))))
         for slot, values in (("scope", scopes), ("table", tables)):
             deque(map(vars(Factor)[slot].__set__, packed, values), maxlen=0)
         low, high = _extremes(entries)
