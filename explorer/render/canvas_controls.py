@@ -5,7 +5,8 @@ from functools import partial
 from urllib.parse import quote
 
 from bokeh.events import MouseWheel, Pan, PanEnd, PanStart, Pinch, PinchStart
-from bokeh.models import Button, Column, CustomJS, InlineStyleSheet
+from bokeh.models import Column, CustomJS, InlineStyleSheet
+from bokeh.models.widgets.buttons import Button
 from bokeh.plotting import figure
 
 WIDTH = 24
@@ -57,7 +58,7 @@ def add_buttons(plot: figure, on_press: Callable[[str], None]) -> None:
         button.html_attributes = {"title": label}
         button.on_click(partial(on_press, action))
         buttons.append(button)
-    corner = {"position": "absolute", "right": "1px", "bottom": "1px"}
+    corner: dict[str, str | None] = {"position": "absolute", "right": "1px", "bottom": "1px"}
     plot.update(min_border_right=WIDTH, elements=[Column(children=buttons, styles=corner)])
 
 

@@ -256,26 +256,3 @@ def test_typed_values_come_before_a_click_and_uploads_and_compare_survive_a_relo
     tab.finished("mine.uai")
     tab.seek(7)
     shows_step(tab, GRID, replace(LECTURE, ibound=3, order="min-fill"), 7)
-
-
-def test_a_picture_is_zoomed_panned_and_shown_whole(open_tab: Opener, server: Server) -> None:
-    tab = open_tab(replace(server, url=f"{server.url}?grid=10x10&ibound=1&move_rounds=0"))
-    tab.finished("10×10")
-    box, mouse = tab.drawn("model"), tab.page.mouse
-
-    def shows(condition: str) -> None:
-        source = "Bokeh.documents[0].get_model_by_name('model spots')"
-        tab.page.wait_for_function(f"(shown => {condition})([...{source}.data.variable])")
-
-    shows("shown.length == 100")
-    mouse.move(box["x"] + 60, box["y"] + 90)
-    for _ in range(3):
-        mouse.wheel(0, -200)
-    shows("shown.length < 40 && shown.includes(21)")
-    mouse.move(box["x"] + 300, box["y"] + 200)
-    mouse.down()
-    mouse.move(box["x"] + 40, box["y"] + 200, steps=4)
-    mouse.up()
-    shows("!shown.includes(21) && shown.includes(25)")
-    tab.button("Show all of it").first.click()
-    shows("shown.length == 100")

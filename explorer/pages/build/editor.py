@@ -67,7 +67,7 @@ def _variable_panel(run: Run, v: int) -> Html:
         return _panel(title, labels, why)
     states, seen = range(min(model.domains[v], MOST_STATES)), model.evidence.get(v)
     observing = (button(_state(model, v, s), Verb.OBSERVE, s, pressed=s == seen) for s in states)
-    parts = [
+    parts: list[str] = [
         _section("Observe", *observing, button("Unobserved", Verb.RELEASE, pressed=seen is None))
     ]
     tables = conditional_tables(model.factors) if run.graph_layout.arrows else {}

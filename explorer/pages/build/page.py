@@ -84,7 +84,7 @@ class Build:
                     self._tools.follow(run)
                 self._drawn, self._scope, self._scene = drawn, scope, build_scene(*drawn)
                 panel = editor_html(run, scope) if picked is None else order_html(run, picked)
-                self._panel.html = panel
+                self._panel.html, self._dragging = panel, None
             if self._dragging is None:
                 self._canvas.show(self._scene)
             self._bar.html, self._heading.html = self._bar_html(), self._heading_html(run)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 from engine.errors import InputError
 from engine.model.edits import Draft, Edit, Verb
@@ -14,6 +14,9 @@ from explorer.session.request import Request, with_numbered_query
 from explorer.session.run import Run
 from explorer.session.session import Session
 from explorer.session.sources import Subject, edited, from_grid, given
+
+# These neither read each other's results nor renumber the variables.
+_OVERWRITING = (Verb.PLACE, Verb.CONDITIONAL)
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ class Builder(Observable):
         """One undo takes them all back."""
         if self._wanted:
             last = self._wanted[-1]
-            self._run(*self._wanted, replace(last, edits=(*last.edits, *edits)))
+            self._run(*self._wanted, replace(last, edits=reduce(_extended, edits, last.edits)))
 
     def clear(self) -> None:
         """Start from a model with no variable. A link names it as the smallest grid, cleared."""
@@ -139,6 +142,16 @@ class Builder(Observable):
         last = replace(last, query=tuple(identities[v] for v in settings.query))
         first = int(bool(edits) and edits[0].verb is Verb.CLEAR)
         self._wanted = tuple(replace(last, edits=edits[:n]) for n in range(first, len(edits) + 1))
+
+
+def _extended(edits: tuple[Edit, ...], new: Edit) -> tuple[Edit, ...]:
+    """With `new` last, and without an earlier edit that it overwrites, so that links stay short."""
+    for rank in reversed(range(len(edits)) if new.verb in _OVERWRITING and new.scope else ()):
+        if (edits[rank].verb, edits[rank].scope) == (new.verb, new.scope):
+            return (*edits[:rank], *edits[rank + 1 :], new)
+        if edits[rank].verb not in _OVERWRITING:
+            break
+    return (*edits, new)
 
 
 def _numbers(wanted: Iterable[int], identities: list[int]) -> tuple[int, ...]:

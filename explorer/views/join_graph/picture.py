@@ -141,7 +141,8 @@ class _JoinGraphDrawing:
                     Box(window.right / 2, y, window.right, self.height + 8 * zoom, fill, fill, 0)
                 )
             name = shorten(frame.names[v], LONGEST_NAME)
-            self._write(Label(8, y, name, colour, "", "bold", "left"), self.row_font)
+            font = min(self.row_font, (window.left - 8) / (text_width(name, bold=True) or 1))
+            self._write(Label(8, y, name, colour, "", "bold", "left"), font)
             tip = f"Bucket {frame.names[v]}, number {position[v] + 1:,} of {len(position):,}"
             scene.spots.append(Spot(window.left / 2, y, window.left, self.height, tip, variable=v))
             if count := window.hidden.get(v):

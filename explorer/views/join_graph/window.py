@@ -26,6 +26,8 @@ _LEAST_ROW = 41
 _TALLEST_ROW = 76
 _LEAST_BOX, _WIDEST_BOX = 52, 148
 _BOX_HEIGHT = 27
+# The most of the card's width that the buckets' names take.
+_LABEL_SHARE = 0.35
 _GUTTER, _LANE = 22, 3.5
 # More boxes than this would hold up a step, so bars stand in for the rows.
 _MOST_REGIONS = 900
@@ -91,7 +93,7 @@ def lanes(regions: Iterable[Region], cells: Mapping[int, Point], row: float) -> 
     """
     tops: dict[int, float] = {}
     for region in regions:
-        if region.parent in cells:
+        if region.parent is not None and region.parent in cells:
             (x, y), (to_x, to_y) = cells[region.id], cells[region.parent]
             if to_x != x or to_y - y > 1.5 * row:
                 tops[region.parent] = min(y, tops.get(region.parent, y))
@@ -116,7 +118,7 @@ def _following(frame: Frame, size: Size) -> JoinGraphWindow:
     # A small graph is enlarged to fill the card.
     roomy = min(row / _LEAST_ROW / 1.15, right / (_label_width(frame, buckets) + longest * least))
     zoom = min(max(roomy, size.zoom), 1.4 * size.zoom)
-    left = _label_width(frame, buckets) * zoom
+    left = min(_label_width(frame, buckets) * zoom, _LABEL_SHARE * size.width)
     columns = min(longest, max(int((right - left) / (least * zoom)), 2))
     column = min((right - left) / columns, (max(_WIDEST_BOX, 3 * name) + _GUTTER) * zoom)
     gutter = _GUTTER * zoom
@@ -148,6 +150,7 @@ def _through_camera(frame: Frame, size: Size, camera: Camera) -> JoinGraphWindow
     zoom = min(row / _LEAST_ROW, size.zoom * (1 if size.complete else 1.5))
     type_zoom = min(2.2 * zoom, max(zoom, 1))
     left = _label_width(frame, measured) * type_zoom
+    left = left if size.complete else min(left, _LABEL_SHARE * size.width)
     right = size.width - (OVERVIEW_WIDTH * size.zoom if len(seen) < len(order) else 8)
     fitting, natural = (right - left) / columns, (box + gutter) * type_zoom
     # However far it is panned, a whole column is in sight.

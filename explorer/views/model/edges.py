@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 
 from engine.model.grid import Edge
 from explorer.render.palette import Palette
@@ -15,6 +15,8 @@ from explorer.views.model.window import ModelWindow
 _MOST_WITH_OLD_FILL = 40
 # Past this many fill-in edges, only those of the current bucket and the selection are drawn.
 _MOST_FILL = 40
+# Finding paths for more edges than this would hold up a step.
+_MOST_AT_FOCUS = 60
 
 
 def edge_paths(
@@ -41,8 +43,8 @@ def model_edges(frame: Frame, window: ModelWindow) -> list[Edge]:
     layout = frame.run.graph_layout
     ends: Iterable[int] = window.places
     if not (layout.all_routed or window.members):
-        ends = _in_focus(frame)
-    elif not (layout.grid or window.members or window.coarse):
+        return sorted(set(_at_focus(frame, window)) - layout.co_parents)
+    if not (layout.grid or window.members or window.coarse):
         ends = range(len(layout.couplings))
     edges = {(min(u, v), max(u, v)) for v in ends for u in layout.couplings[v]}
     return sorted(edges - layout.co_parents)
@@ -74,6 +76,13 @@ def _in_focus(frame: Frame) -> list[int]:
     return [v for v in (frame.current, frame.selection.variable) if v is not None]
 
 
+def _at_focus(frame: Frame, window: ModelWindow) -> list[Edge]:
+    """The pairs in sight of a variable in focus and one that shares a factor with it."""
+    couplings, places = frame.run.graph_layout.couplings, window.places
+    near = ((v, u) for v in _in_focus(frame) if v in places for u in couplings[v] if u in places)
+    return list(dict.fromkeys((min(pair), max(pair)) for pair in islice(near, _MOST_AT_FOCUS)))
+
+
 class Edges:
     """Draws them into `scene`. An edge is faded once one of its ends is among the `gone`."""
 
@@ -86,13 +95,8 @@ class Edges:
     def draw(self) -> None:
         layout, window, palette = self.layout, self.window, self.palette
         thin = min(max(window.scale, 0.5), 1.6)
-        co_parents = [
-            edge
-            for v in _in_focus(self.frame)
-            for u in layout.couplings[v]
-            if (edge := (min(u, v), max(u, v))) in layout.co_parents
-        ]
-        for edge, path in edge_paths(layout, window, dict.fromkeys(co_parents)):
+        co_parents = (edge for edge in _at_focus(self.frame, window) if edge in layout.co_parents)
+        for edge, path in edge_paths(layout, window, co_parents):
             self._line(path, self._colour(edge, palette.muted), 1.2 * thin, "2 3")
         stressed, pale = [], palette.tint(palette.current, 0.5)
         for edge, path in edge_paths(layout, window, self._fill_in()):
@@ -135,7 +139,9 @@ class Edges:
         edges = {edge for edge in fill_in_edges(frame, ends) if places.keys() >= set(edge)}
         if len(edges) > _MOST_FILL:
             edges = set(filter(self._stands_out, edges))
-        edges |= fill_in_edges(frame, _in_focus(frame))
+        if self.layout.all_routed and not self.window.coarse:
+            # These may lead out of the window.
+            edges |= fill_in_edges(frame, _in_focus(frame))
         return sorted(edges, key=lambda edge: (self.gone.isdisjoint(edge), edge))
 
     def _colour(self, edge: Edge, colour: str) -> str:

@@ -65,6 +65,8 @@ class Overview:
         self._cells(at, np.flatnonzero(inside), _LARGE, 9)
 
     def _cells(self, at: Floats, variables: np.ndarray, most: int, dot: float) -> None:
+        if not len(variables):
+            return
         palette, grid = self.palette, self.layout.grid
         low, span = at[variables].min(0), np.maximum(np.ptp(at[variables], axis=0), 1)
         counts = np.minimum((grid.columns, grid.rows) if grid else most, (most, most))

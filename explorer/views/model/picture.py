@@ -113,7 +113,7 @@ class _ModelDrawing:
         if window.caption:
             overview.above(window, size)
         if not (frame.run.graph_layout.all_routed or window.members):
-            self._note("Edges are drawn for the current and the selected variable only.")
+            self._note("Only edges at the current or selected variable are drawn.")
 
     def _note(self, text: str) -> None:
         palette, font = self.palette, 10.5 * self.size.zoom

@@ -151,13 +151,15 @@ def test_a_removal_keeps_the_order_and_a_drawn_model_keeps_its_names_in_a_link(
     assert [run.model.names[v] for v in run.trace.order.variables[:2]] == ["x4", "x2"]
     assert builder.picked == (3, 2)
     builder.clear()
-    builder.edit(Edit(Verb.ADD, (), (0.25, 1), (name := "a:b;c,d %20&é",)))
+    builder.edit(Edit(Verb.ADD, (), (0, 0), (name := "a:b;c,d %20&é",)))
+    builder.edit(Edit(Verb.PLACE, (0,), (1, 1)), Edit(Verb.PLACE, (0,), (0.25, 1)))
     visitor.settle()
     run = visitor.cursor.run
     subject = read(format_query(write_link(run.subject, run.settings, EXAMPLES))).request.source()
     assert (subject.model.names, subject.model.positions) == ((name,), ((0.25, 1),))
-    builder.undo()
-    builder.undo()
+    assert [edit.verb for edit in subject.edits] == [Verb.CLEAR, Verb.ADD, Verb.PLACE]
+    for _ in range(3):
+        builder.undo()
     visitor.settle()
     assert len(visitor.cursor.run.model.names) == 8
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine import GridSpec, Kind, from_arrays, generate_grid, read_model
+from engine import GridSpec, Kind, Model, from_arrays, generate_grid, read_model
+from explorer.export.figures import figure_svg
 from explorer.render.camera import Camera
 from explorer.render.palette import LIGHT
 from explorer.render.scene import Size
@@ -185,3 +186,24 @@ def test_the_whole_join_graph_has_every_region_and_no_message_under_a_box(name):
     written = {" ".join(label.text.split()) for label in scene.labels}
     for region in frame.graph.regions.values():
         assert " ".join(frame.names[v] for v in region.scope) in written
+
+
+ODD = {
+    "empty": Model((), ()),
+    "one variable": Model((2,), (), positions=((1, 0),)),
+    "all in one place": replace(generate_grid(GridSpec(rows=2, columns=2)), positions=[(0, 0)] * 4),
+    "long names": from_arrays([(["w" * 900, "傘 " * 30], np.ones((2, 2)))]),
+    "hub": from_arrays([([0, v], np.eye(2) + 1) for v in range(1, 1200)]),
+}
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_odd_models_draw_at_any_size_and_zoom(name):
+    frame = Frame(run := run_of(ODD[name], ibound=1), run.last)
+    cameras = (None, Camera("model"), Camera("model", 3, 1, 0))
+    for size in (base._replace(camera=c) for base in (Size(120, 120), WIDE) for c in cameras):
+        for draw in (model_scene, join_graph_scene):
+            spots = draw(frame, size, LIGHT).spots
+            assert all(0 <= s.x <= size.width and 0 <= s.y <= size.height for s in spots)
+            assert all(s.width > 0 and s.height > 0 for s in spots)
+    assert all("nan" not in figure_svg(frame, figure) for figure in ("model", "join-graph"))
