@@ -6,14 +6,17 @@ from numbers import Real
 
 from engine.errors import InputError
 from engine.formats.tokens import Tokens
-from engine.model.model import Floats
+from engine.model.model import Floats, Model
 from engine.model.tasks import Assignment
 
 
-def parse_order(text: str, source: str = "The order") -> tuple[int, ...]:
+def parse_order(
+    text: str, source: str = "The order", model: Model | None = None
+) -> tuple[int, ...]:
     """Read an order file: a count, then the variables. They are checked when a model uses them.
 
-    A file that lists each of 0 … n − 1 once, as toulbar2's do, needs no count.
+    A file that lists each of 0 … n − 1 once, as toulbar2's do, needs no count. If it starts
+    with n − 1, only the `model` tells that from a count. With that, it may also omit observed ones.
     """
     tokens = Tokens(text, source)
     count = tokens.whole("the number of variables")
@@ -22,11 +25,19 @@ def parse_order(text: str, source: str = "The order") -> tuple[int, ...]:
     for word in tokens:
         order.append(tokens.as_whole(word, "a variable"))
         tokens.limit(len(order), "variables", "the order")
+    if model is not None and _is_whole_order((count, *order), model):
+        return (count, *order)
     if len(order) == count:
         return tuple(order)
     if sorted([count, *order]) != list(range(len(order) + 1)):
         tokens.refuse(f"the file starts with the count {count}, but {len(order)} variables follow")
     return (count, *order)
+
+
+def _is_whole_order(variables: Sequence[int], model: Model) -> bool:
+    listed = set(variables)
+    is_distinct = len(listed) == len(variables)
+    return is_distinct and max(listed) < len(model.domains) and listed.issuperset(model.free)
 
 
 def format_pr(ln_z: float | None) -> str:

@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options.load_plugins(arguments)
-    given = options.given_settings(arguments)
     asked, loaded = options.given_task(arguments, options.load(arguments))
+    given = options.given_settings(arguments, loaded.model)
     settings = Settings(**given | asked)
     answers.check_fit(arguments, settings.task)
     options.check_outputs(arguments, arguments.pr, arguments.mar, arguments.map)

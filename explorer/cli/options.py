@@ -14,6 +14,7 @@ from engine.formats.competition import parse_order
 from engine.formats.dialects import DIALECTS
 from engine.formats.files import FORMAT_NAMES, File, Loaded, load_files, with_evidence_names
 from engine.formats.query import parse_names, read_query
+from engine.model.model import Model
 from engine.model.tasks import checked_task
 from engine.run.settings import SETTINGS, Settings
 from engine.strategies.plugins import load_plugin
@@ -79,10 +80,12 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str], **defaul
         )
 
 
-def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+def given_settings(arguments: argparse.Namespace, model: Model | None = None) -> dict[str, Any]:
     """The values of those options of `add_settings` that were given, but the query."""
     texts = {name: getattr(arguments, name, None) for name in SETTINGS if name != "query"}
-    return {name: read_field(Settings, name, t) for name, t in texts.items() if t is not None}
+    return {
+        name: read_field(Settings, name, t, model) for name, t in texts.items() if t is not None
+    }
 
 
 def given_task(arguments: argparse.Namespace, loaded: Loaded) -> tuple[dict[str, Any], Loaded]:
@@ -154,9 +157,9 @@ def order_file(text: str | None) -> Path | None:
     return Path(text) if text and text not in ORDERS and Path(text).exists() else None
 
 
-def read_field(owner: type, name: str, text: str) -> Any:
+def read_field(owner: type, name: str, text: str, model: Model | None = None) -> Any:
     """Like `parse_field`, but on the command line an order may also be a file."""
     if name == "order" and order_file(text):
         file = File.read(text)
-        return parse_order(file.text, file.name)
+        return parse_order(file.text, file.name, model)
     return parse_field(owner, name, text)

@@ -36,7 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options.load_plugins(arguments)
-    given, loaded = options.given_settings(arguments), options.load(arguments)
+    loaded = options.load(arguments)
+    given = options.given_settings(arguments, loaded.model)
     options.check_outputs(arguments, arguments.output)
     check_csv_size(loaded.model, count := whole_number("The number of samples", arguments.count, 1))
     with ProgressLine() as progress:

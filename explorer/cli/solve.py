@@ -62,9 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options.load_plugins(arguments)
-    settings = options.given_settings(arguments)
     asked, loaded = options.given_task(arguments, options.load(arguments))
-    settings |= asked
+    settings = options.given_settings(arguments, loaded.model) | asked
     answers.check_fit(arguments, asked["task"])
     written = (arguments.pr, arguments.mar, arguments.map, arguments.save, arguments.anytime)
     options.check_outputs(arguments, *written)

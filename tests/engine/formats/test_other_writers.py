@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine import InputError, ModelFileWarning, exact, read_model
+from engine import InputError, Model, ModelFileWarning, exact, read_model
 from engine.formats.competition import parse_order
 from engine.formats.files import File, load_files, parse_files
 
@@ -138,3 +138,13 @@ def test_an_order_of_all_variables_needs_no_count():
     assert parse_order("1 3 0 2") == parse_order("4 1 3 0 2") == (1, 3, 0, 2)
     with pytest.raises(InputError, match="count 4, but 3"):
         parse_order("4 1 3 0")
+
+
+def test_the_model_tells_a_first_variable_from_a_count():
+    three, four = (Model((2,) * count, ()) for count in (3, 4))
+    assert parse_order("3 2 1 0", model=three) == (2, 1, 0)
+    assert (
+        parse_order("3 2 1 0", model=four) == parse_order("4 3 2 1 0", model=four) == (3, 2, 1, 0)
+    )
+    assert parse_order("2 3 0", model=four.observe({1: 0})) == (2, 3, 0)
+    assert parse_order("3 2 3 0", model=four.observe({1: 0})) == (2, 3, 0)
