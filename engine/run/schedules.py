@@ -55,7 +55,7 @@ def in_batches(selector: Selector) -> Iterator[Selection]:
     state = selector.state
     open_buckets = list(state.graph.order)
     while True:
-        ranked = selector.rank(open_buckets)
+        ranked = selector.leaders(open_buckets)
         offers = [(best, b) for b, found in ranked.items() if (best := best_of(found)) is not None]
         offers.sort(key=lambda offer: -offer[0].score)
         # The last few buckets all move, or they would take as many batches as the rest.
@@ -65,12 +65,14 @@ def in_batches(selector: Selector) -> Iterator[Selection]:
             (first, bucket), others = offers[0], tuple(best for best, _ in offers[1:size])
             change = selector.afford(candidate.move for candidate in (first, *others))
             if change is not None and change.added:
-                found = Selection(bucket, recorded(ranked[bucket], first), first, change, others)
+                shown = recorded(selector.all_of(bucket, ranked), first)
+                found = Selection(bucket, shown, first, change, others)
             size //= 2
         while found is None or found.change is None:
             if not offers:
                 return
-            if (found := selector.choose(offers[0][1], ranked[offers[0][1]])).change is None:
+            bucket = offers[0][1]
+            if (found := selector.choose(bucket, selector.all_of(bucket, ranked))).change is None:
                 del offers[0]
         yield found
         open_buckets = [*(b for _, b in offers), *reshaped_buckets(state.last_change)]

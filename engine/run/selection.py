@@ -30,6 +30,8 @@ _BYTES_TO_SCORE = 128
 # A bucket of k regions has up to k additions of k scopes each. So moves are scored a few at a time,
 # and only the best are kept: this many scopes, about 5 MB, and a few more for each region.
 _SCOPES, _SCOPES_PER_REGION = 50_000, 16
+# The clock is read after each shortlist of this many buckets.
+_BUCKETS_AT_ONCE = 256
 
 
 class Selection(NamedTuple):
@@ -101,6 +103,26 @@ class Selector:
                         ranked[bucket], room + _SCOPES // len(ranked), strategy.resolution
                     )
         return {b: _best_first(found, strategy.resolution) for b, found in ranked.items()}
+
+    @collector_paused()
+    def leaders(self, buckets: Iterable[int]) -> dict[int, list[Candidate]]:
+        """Like `rank`, but a bucket may have only its best candidate."""
+        if not self._prepared:
+            raise OutOfTime
+        ranked: dict[int, list[Candidate]] = {bucket: [] for bucket in buckets}
+        self.state.restrict_beliefs(ranked)
+        context, listed, rest = self._context(), list(ranked), dict(ranked)
+        for start in range(0, len(listed) * self._built_in, _BUCKETS_AT_ONCE):
+            self._clock.check()
+            some = listed[start : start + _BUCKETS_AT_ONCE]
+            for bucket, best in self._strategy.shortlist(context, some).items():
+                rest.pop(bucket).extend([Candidate(*best)] if best else ())
+        return ranked | (self.rank(rest) if rest else {})
+
+    def all_of(self, bucket: int, leaders: dict[int, list[Candidate]]) -> list[Candidate]:
+        """All the candidates of one of the buckets that `leaders` gave."""
+        shortened = self._built_in and len(leaders[bucket]) == 1
+        return self.rank([bucket])[bucket] if shortened else leaders[bucket]
 
     def ties(self, found: Selection) -> int:
         """How many other candidates that fit have the chosen one's score, within rounding."""

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from engine.bounds.side import Side
-from engine.bounds.slack import pair_slacks
+from engine.bounds.slack import flat_pair_slacks, pair_slacks
 from engine.strategies.messages import apart_and_joint
-from engine.strategies.strategy import Context, Merging
+from engine.strategies.strategy import Best, Context, Merging
+from engine.structure.merges import MOST_REGIONS, list_merges
 from engine.structure.moves import Move
 
 
@@ -26,6 +27,19 @@ class MergeScore(Merging):
         regions = context.graph.regions
         pairs = [(regions[m.regions[0]], regions[m.regions[1]], m.scopes[0]) for m in moves]
         return list(pair_slacks(context.bound, pairs).tolist())
+
+    def shortlist(self, context: Context, buckets: Sequence[int]) -> dict[int, Best | None]:
+        graph, layout = context.graph, context.bound.layout
+        few = [bucket for bucket in buckets if graph.pieces(bucket) <= MOST_REGIONS]
+        held, limits = list(map(graph.ids, few)), (context.ibound, context.largest)
+        pairs, unions, ends = list_merges(layout.scopes, layout.wirer.positions, held, *limits)
+        scores, counts = flat_pair_slacks(context.bound, pairs, unions), np.diff(ends)
+        best = np.lexsort((-scores, np.arange(len(few)).repeat(counts)))[ends[:-1][counts > 0]]
+        found: dict[int, Best | None] = dict.fromkeys(few)
+        chosen = zip(unions.read(best), pairs[best].tolist(), scores[best].tolist(), strict=True)
+        for scope, (a, b), score in chosen:
+            found[scope[0]] = Move(scope[0], (scope,), None, (a, b)), score
+        return found
 
 
 class LowerMergeScore(MergeScore):

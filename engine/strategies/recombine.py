@@ -6,12 +6,12 @@ one from each that the other lacks. Its score is the merge score of the two regi
 that scope. The bucket gains a region, and the i-bound still holds.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from engine.bounds.slack import influences
 from engine.strategies.merge_score import MergeScore
-from engine.strategies.strategy import Context
+from engine.strategies.strategy import Best, Context
 from engine.structure.moves import Move
 
 # Only a bucket's heaviest regions are recombined, and only until it has this many in all.
@@ -31,6 +31,12 @@ class Recombine(MergeScore):
     def moves(self, context: Context, bucket: int) -> Iterable[Move]:
         merges = list(context.merges(bucket))
         return merges if merges or self._merging else self._recombinations(context, bucket)
+
+    def shortlist(self, context: Context, buckets: Sequence[int]) -> dict[int, Best | None]:
+        found = super().shortlist(context, buckets)
+        if self._merging:
+            return found
+        return {b: best for b, best in found.items() if best or context.graph.pieces(b) == 1}
 
     def _recombinations(self, context: Context, bucket: int) -> Iterator[Move]:
         graph, regions = context.graph, context.graph.bucket(bucket)

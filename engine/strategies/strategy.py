@@ -17,6 +17,8 @@ from engine.structure.moves import Move
 
 # The most named numbers on a candidate, and the longest name.
 MAX_NUMBERS, MAX_NUMBER_NAME = 8, 40
+# A bucket's best move that fits, and its score.
+Best = tuple[Move, float]
 
 
 class Gain(NamedTuple):
@@ -146,6 +148,13 @@ class Strategy(Parameterized, ABC):
 
     def scores(self, context: Context, moves: Sequence[Move]) -> Iterable[float]:
         return (self.score(context, move) for move in moves)
+
+    def shortlist(self, context: Context, buckets: Sequence[int]) -> dict[int, Best | None]:
+        """A quicker way to the winner, or to None, in those of `buckets` where there is one.
+
+        Only built-in strategies are asked, since a subclass may have changed the moves or scores.
+        """
+        return {}
 
 
 class Adding(Strategy):

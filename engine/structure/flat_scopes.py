@@ -1,7 +1,7 @@
 """Scopes in one flat array, for the kernels that work on a join graph's structure."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +33,13 @@ class FlatScopes(NamedTuple):
         grown = FlatScopes(starts, with_room(self.variables, at + len(variables)), self.domains)
         grown.variables[at : at + len(variables)] = variables
         return grown
+
+    def read(self, numbers: Integers) -> list[Scope]:
+        firsts, lengths = self.starts[numbers], self.starts[numbers + 1] - self.starts[numbers]
+        ends = lengths.cumsum()
+        places = (firsts + lengths - ends).repeat(lengths) + np.arange(lengths.sum())
+        variables = tuple(self.variables[places].tolist())
+        return [variables[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
     def emptied(self) -> "FlatScopes":
         return FlatScopes(np.zeros(1, np.int64), np.zeros(0, np.int64), self.domains)

@@ -28,7 +28,7 @@ class Move:
 
     def fits(self, ibound: int) -> bool:
         """Whether every new scope has at most `ibound + 1` variables."""
-        return all(len(scope) <= ibound + 1 for scope in self.scopes)
+        return max(map(len, self.scopes), default=0) <= ibound + 1
 
 
 def checked(graph: JoinGraph, move: Move) -> Move:
@@ -60,9 +60,17 @@ def additions(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:
     """
     regions = graph.bucket(bucket)
     narrow = [region for region in regions if len(region.scope) <= ibound + 1]
+    # As v goes along the order, each region's scope is held as the parts before and after it.
+    parts: list[tuple[Scope, Scope]] = [(r.scope[:1], r.scope[1:]) for r in narrow]
     for v in graph.sort({v for region in regions for v in region.scope[1:]}):
-        if scopes := tuple(graph.sort((*r.scope, v)) for r in narrow if v not in r.scope):
-            yield Move(bucket, scopes, variable=v)
+        new, scopes = (v,), []
+        for k, (before, after) in enumerate(parts):
+            if after and after[0] == v:
+                parts[k] = before + new, after[1:]
+            else:
+                scopes.append(before + new + after)
+        if scopes:
+            yield Move(bucket, tuple(scopes), variable=v)
 
 
 def merges(graph: JoinGraph, bucket: int, ibound: int) -> Iterator[Move]:

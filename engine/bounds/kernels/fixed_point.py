@@ -5,6 +5,7 @@ import numpy as np
 from engine.bounds.kernels.passes import receive, root_total, send_all
 from engine.bounds.kernels.projection import balance_shifts, reweigh, weight_span
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
+from engine.bounds.kernels.tables import total_of
 from engine.bounds.kernels.vector_math import exp, log
 from engine.jit import helper, index, steady_kernel
 
@@ -13,32 +14,45 @@ from engine.jit import helper, index, steady_kernel
 _BELIEF_FLOOR = 0.05
 # Matching is unstable at smaller weights.
 _LEAST_WEIGHT = 0.03
+# No belief is below 1e-150, so one that falls this many nats behind another's change is negligible.
+_LEAST_LOG = -400.0
 
 
 @helper
-def _resend(wiring: Wiring, numbers: Numbers, r: int) -> None:
+def _rank(value: float) -> int:
+    """An integer in the order of the floats, so that a search for the largest vectorises."""
+    bits = np.float64(value).view(np.int64)
+    return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
+
+
+@helper
+def _resend(wiring: Wiring, numbers: Numbers, r: int, logs: Floats) -> None:
     """Send the region's message again, and let its parent's belief follow the change.
 
     The backward message is held fixed, so that belief is multiplied by exp(Δm / w).
     """
     region, returns, messages = wiring.regions[r], numbers.returns, numbers.messages
-    first, last, weight = (
+    at, width, inverse_weight = (
         region.message,
-        region.message + region.width,
-        numbers.parameters[region.weight],
+        region.width,
+        1.0 / numbers.parameters[region.weight],
     )
-    for j in range(first, last):
-        returns[j] = log(returns[j]) - messages[j] / weight if returns[j] > 0 else -np.inf
+    for j in range(width):
+        logs[j] = messages[at + j]
     send_all(wiring, numbers, r, r + index(1))
-    peak, total = -np.inf, 0.0
-    for j in range(first, last):
-        returns[j] = returns[j] + messages[j] / weight if returns[j] > -np.inf else -np.inf
-        peak = max(peak, returns[j])
-    for j in range(first, last):
-        returns[j] = exp(returns[j] - peak) if returns[j] - peak > -300.0 else 0.0
-        total += returns[j]
-    for j in range(first, last):
-        returns[j] /= max(total, 1.0)
+    top = _rank(-np.inf)
+    for j in range(width):
+        change = (messages[at + j] - logs[j]) * inverse_weight
+        logs[j] = change if (returns[at + j] > 0) & (abs(change) < np.inf) else -np.inf
+        top = max(top, _rank(logs[j]))
+    peak = np.int64(top ^ (top >> 63 & 0x7FFFFFFFFFFFFFFF)).view(np.float64)
+    for j in range(width):
+        live = logs[j] - peak > _LEAST_LOG
+        factor = exp(logs[j] - peak if live else 0.0)
+        returns[at + j] *= factor if live else 0.0
+    share = 1.0 / max(total_of(returns, at, width), 1e-300)
+    for j in range(width):
+        returns[at + j] *= share
 
 
 @helper
@@ -71,7 +85,8 @@ def matching_pass(
 ) -> tuple[float, float]:
     """Like `forward`, but each split bucket is matched first. It follows a backward pass.
 
-    `steps` are those of the shifts and the weights. `origin` is work space.
+    `steps` are those of the shifts and the weights. `origin` is work space for the parameters, and
+    then for the widest message.
     """
     shift_step, weight_step = steps
     for bucket in buckets:
@@ -81,7 +96,7 @@ def matching_pass(
                 origin[i] = numbers.parameters[i]
             for r in range(bucket.regions, bucket.regions_end):
                 region = wiring.regions[r]
-                _resend(wiring, numbers, r)
+                _resend(wiring, numbers, r, origin[len(numbers.parameters) :])
                 receive(wiring, numbers, region, region.shifts)
             for o in range(bucket.overlaps, bucket.overlaps_end):
                 _match(wiring, numbers, wiring.overlaps[o], shift_step)

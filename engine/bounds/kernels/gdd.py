@@ -1,18 +1,49 @@
-"""The arithmetic of the `gdd` tightener, on a join graph whose regions form separate chains."""
+"""The arithmetic of the `gdd` tightener, on a chain of *links* for each region.
+
+A chain's numbers lie side by side: its table, then each link's message, which is the next link's
+whole table. So chains need no index maps.
+"""
 
 import math
+from typing import NamedTuple
 
-from engine.bounds.kernels.passes import receive, send_all
+import numpy as np
+
 from engine.bounds.kernels.projection import balance_shifts, reweigh, weight_span
-from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
-from engine.bounds.kernels.tables import add_in
+from engine.bounds.kernels.records import (
+    PARENT,
+    ROW,
+    Floats,
+    Numbers,
+    Record,
+    Rows,
+    Wiring,
+    record_type,
+)
+from engine.bounds.kernels.tables import add_in, eliminate
+from engine.bounds.kernels.transfer import heir
 from engine.jit import helper, index, kernel
+from engine.structure.flat_scopes import FlatScopes
 
+# A link eliminates one variable, as a region does. `previous` and `onward` are its neighbours in
+# its chain, or itself at an end, and `last` is the chain's end. `host` is a row of `regions`.
+CHAIN_LINK = record_type("table states width message weight shift previous onward last host")
+# A chain's weight in a lower bound, where it passes through another region's positive weight.
+_PASSING_WEIGHT = -0.1
 _LEAST_WEIGHT = 1e-4
+_LEAST_BELIEF = 1e-150
 _TRIES = 10
 _ARMIJO = 1e-4
 # The decomposition only guides the search, so it may see a zero as this many nats below the rest.
 _ZERO_DEPTH = 30.0
+
+
+class Links(NamedTuple):
+    """`buckets` have `links` as their regions, and one of `overlaps` each, on their variable."""
+
+    buckets: Rows
+    overlaps: Rows
+    links: Rows
 
 
 @kernel
@@ -38,23 +69,167 @@ def fill_finite(wiring: Wiring, numbers: Numbers, out: Floats) -> None:
 
 
 @kernel
-def _chains(
-    wiring: Wiring, numbers: Numbers, b: int, parents: Rows, stack: Rows, and_back: bool
-) -> float:
-    """Send along each chain from bucket `b` to its root, and return the roots' sum."""
-    bucket, total = wiring.buckets[b], 0.0
-    for r in range(bucket.regions, bucket.regions_end):
-        stack[0], depth = r, 0
+def count_links(scopes: FlatScopes, ids: Rows, positions: Rows, counts: Rows) -> int:
+    """Count each bucket's links, and return the entries of all chains."""
+    entries = 0
+    for r in ids:
+        size = 1
+        for at in range(scopes.starts[r + 1] - 1, scopes.starts[r] - 1, -1):
+            counts[positions[scopes.variables[at]]] += 1
+            entries, size = entries + size, size * scopes.domains[scopes.variables[at]]
+        entries += size
+    return entries
+
+
+@kernel
+def lay_out(
+    wiring: Wiring,
+    scopes: FlatScopes,
+    places: Rows,
+    ids: Rows,
+    positions: Rows,
+    counts: Rows,
+    chains: Links,
+) -> None:
+    """Write the `chains` of the regions with these `ids`, given the `counts` of links."""
+    row = at = 0
+    for b in range(len(counts)):
+        bucket, overlap = chains.buckets[b], chains.overlaps[b]
+        overlap.count, overlap.members_end = (
+            wiring.regions[wiring.buckets[b].regions].states,
+            counts[b],
+        )
+        bucket.regions, bucket.regions_end, bucket.weights, overlap.shifts = (
+            row,
+            row,
+            at,
+            at + counts[b],
+        )
+        row, at = row + counts[b], at + counts[b] * (1 + np.int64(overlap.count))
+    at = 0
+    for r in ids:
+        host, region = r, wiring.regions[places[r, ROW]]
+        size, previous = np.int64(region.states * region.width), -1
+        for k in range(scopes.starts[r], scopes.starts[r + 1]):
+            v = scopes.variables[k]
+            while scopes.variables[scopes.starts[host]] != v:
+                host = heir(places, places[host, PARENT])
+            bucket, overlap = chains.buckets[positions[v]], chains.overlaps[positions[v]]
+            rank, row = bucket.regions_end - bucket.regions, np.int64(bucket.regions_end)
+            link, bucket.regions_end = chains.links[row], row + 1
+            link.weight, link.shift = bucket.weights + rank, overlap.shifts + rank * overlap.count
+            link.table, link.states, link.host = at, scopes.domains[v], places[host, ROW]
+            at, size = at + size, size // scopes.domains[v]
+            link.message, link.width, link.onward = at, size, row
+            link.previous = row if previous < 0 else previous
+            chains.links[link.previous].onward, previous = row, row
+        at, row = at + 1, previous
+        for _ in range(scopes.starts[r + 1] - scopes.starts[r]):
+            chains.links[row].last, row = previous, np.int64(chains.links[row].previous)
+
+
+@kernel
+def start(
+    wiring: Wiring, bound: Numbers, finite: Floats, chains: Links, own: Numbers, sign: float
+) -> None:
+    """Copy the `finite` tables, divide each region's weight among its links, and send."""
+    for b in range(len(chains.buckets)):
+        bucket, theirs = chains.buckets[b], wiring.buckets[b]
+        # The links that each region hosts are counted in the gradient, which is not in use yet.
+        heaviest = theirs.regions
+        for k in range(bucket.regions, bucket.regions_end):
+            own.gradient[bucket.weights + (chains.links[k].host - theirs.regions)] += 1.0
+        for r in range(theirs.regions, theirs.regions_end):
+            weight, most = wiring.regions[r].weight, wiring.regions[heaviest].weight
+            heaviest = r if bound.parameters[weight] > bound.parameters[most] else heaviest
+        positive, others = bucket.weights, 0.0
+        for k in range(bucket.regions, bucket.regions_end):
+            link = chains.links[k]
+            host = wiring.regions[link.host]
+            for i in range(link.states * link.width if link.previous == k else index(0)):
+                own.tables[link.table + i] = finite[host.table + i]
+            hosted = own.gradient[bucket.weights + (link.host - theirs.regions)]
+            share = bound.parameters[host.weight] / hosted
+            own.parameters[link.weight] = _PASSING_WEIGHT if sign < 0 < share else share
+            if link.previous == k and link.host == heaviest:
+                positive = link.weight
+            else:
+                others += own.parameters[link.weight]
+        if sign < 0:
+            own.parameters[positive] = 1.0 - others
+    for k in range(len(chains.links)):
+        if chains.links[k].previous == k:
+            _send(chains.links, own, k, k + 1)
+
+
+@kernel
+def add_up(wiring: Wiring, chains: Links, own: Floats, parameters: Floats) -> None:
+    """Give each region of a split bucket its links' weights, and add their shifts to its first."""
+    for b in range(len(chains.buckets)):
+        bucket, theirs = chains.buckets[b], wiring.buckets[b]
+        if theirs.overlaps < theirs.overlaps_end:
+            first, last = weight_span(theirs)
+            for i in range(first, last):
+                parameters[i] = 0.0
+            overlap = wiring.overlaps[theirs.overlaps]
+            for link in chains.links[bucket.regions : bucket.regions_end]:
+                rank, width = link.host - theirs.regions, overlap.count // link.states
+                parameters[theirs.weights + rank] += own[link.weight]
+                for x in range(link.states):
+                    at = overlap.shifts + rank * overlap.count + x * width
+                    for j in range(width):
+                        parameters[at + j] += own[link.shift + x]
+
+
+@kernel
+def _send(links: Rows, numbers: Numbers, first: int, last: int) -> None:
+    """Send along the chains from a range of links on."""
+    tables, work, parameters = numbers.tables, numbers.beliefs, numbers.parameters
+    for k in range(first, last):
+        link = links[k]
         while True:
-            region = wiring.regions[stack[depth]]
-            send_all(wiring, numbers, index(stack[depth]), index(stack[depth] + 1))
-            if region.root:
+            for x in range(link.states):
+                at, shift = link.table + x * link.width, parameters[link.shift + x]
+                for j in range(link.width):
+                    work[at + j] = tables[at + j] + shift
+            eliminate(
+                work, link, parameters[link.weight], tables, numbers.entropies, numbers.scratch
+            )
+            if link.message == links[link.last].message:
                 break
-            stack[depth + 1], depth = parents[stack[depth]], depth + 1
-        total += numbers.messages[region.message]
-        for level in range(depth if and_back else -1, -1, -1):
-            region = wiring.regions[stack[level]]
-            receive(wiring, numbers, region, region.children)
+            link = links[link.onward]
+
+
+@helper
+def _receive(links: Rows, numbers: Numbers, first: int, last: int) -> None:
+    """The gradient of a range of links, by beliefs that come back from their chains' ends."""
+    returns, gradient = numbers.returns, numbers.gradient
+    for k in range(first, last):
+        row = links[k].last
+        returns[links[row].message] = 1.0
+        while True:
+            link = links[row]
+            for x in range(link.states):
+                at, total = link.table + x * link.width, 0.0
+                for j in range(link.width):
+                    belief = numbers.beliefs[at + j] * returns[link.message + j]
+                    returns[at + j] = belief if belief > _LEAST_BELIEF else 0.0
+                    total += returns[at + j]
+                gradient[link.shift + x] = total
+            if row == k:
+                break
+            row = link.previous
+        entropy = 0.0
+        for j in range(link.message, link.message + link.width):
+            entropy += returns[j] * numbers.entropies[j]
+        gradient[link.weight] = entropy
+
+
+@helper
+def _total(links: Rows, numbers: Numbers, first: int, last: int) -> float:
+    total = 0.0
+    for k in range(first, last):
+        total += numbers.tables[links[links[k].last].message]
     return total
 
 
@@ -75,29 +250,31 @@ def _step_shifts(overlap: Record, numbers: Numbers, origin: Floats, length: floa
 
 
 @kernel
-def block_pass(
-    wiring: Wiring, numbers: Numbers, origin: Floats, parents: Rows, stack: Rows, sign: float
-) -> None:
-    """For each variable: a step on its shifts, then one on its weights, each by Armijo's rule."""
-    parameters = numbers.parameters
-    for b in range(len(wiring.buckets)):
-        bucket = wiring.buckets[b]
-        for on_weights in range(2 if bucket.overlaps < bucket.overlaps_end else 0):
-            overlap, (first, _) = wiring.overlaps[bucket.overlaps], weight_span(bucket)
-            last = overlap.shifts + overlap.count * (overlap.members_end - overlap.members)
-            before, length = _chains(wiring, numbers, b, parents, stack, True), 2.0
-            for i in range(first, last):
+def block_pass(chains: Links, numbers: Numbers, origin: Floats, sign: float) -> None:
+    """For each variable: a step on its shifts, then one on its weights, each by Armijo's rule.
+
+    All messages are up to date before and after each step.
+    """
+    links, parameters = chains.links, numbers.parameters
+    for b in range(len(chains.buckets)):
+        bucket, overlap = chains.buckets[b], chains.overlaps[b]
+        first, last = np.int64(bucket.regions), np.int64(bucket.regions_end)
+        for on_weights in range(2 if last - first > 1 else 0):
+            end = overlap.shifts + overlap.count * overlap.members_end
+            _receive(links, numbers, first, last)
+            before, length = _total(links, numbers, first, last), 2.0
+            for i in range(bucket.weights, end):
                 origin[i] = parameters[i]
-            for _ in range(_TRIES):
+            # The try after the last only sends again with the old numbers.
+            for attempt in range(_TRIES + 1):
                 expected = 0.0
-                if on_weights:
+                if attempt < _TRIES and on_weights:
                     reweigh(bucket, numbers, origin, length, _LEAST_WEIGHT)
-                else:
+                elif attempt < _TRIES:
                     expected = _step_shifts(overlap, numbers, origin, sign * length)
-                after = _chains(wiring, numbers, b, parents, stack, False)
-                if sign * (before - after) >= _ARMIJO * expected:
+                _send(links, numbers, first, last)
+                if sign * (before - _total(links, numbers, first, last)) >= _ARMIJO * expected:
                     break
-                for i in range(index(first), last):
+                for i in range(bucket.weights, end):
                     parameters[i] = origin[i]
                 length *= 0.5
-        _chains(wiring, numbers, b, parents, stack, False)

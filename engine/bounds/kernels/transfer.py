@@ -27,7 +27,7 @@ _OF_TABLE, _OF_SHIFT, _LESS_MESSAGE, _OF_MESSAGE = range(4)
 
 
 @helper
-def _heir(places: Rows, r: int) -> int:
+def heir(places: Rows, r: int) -> int:
     """The region that has taken the place of region r, or r itself."""
     while places[r, SUCCESSOR]:
         r = places[r, SUCCESSOR]
@@ -67,20 +67,20 @@ def list_copies(
         n = _list(copies, n, absorbed[1, k], r, ALL_AXES, _OF_TABLE, places[r, TABLE])
     for bucket in buckets:
         for row in range(bucket.regions, bucket.regions_end):
-            heirs[weights], weights = _heir(places, ids[row]), weights + 1
+            heirs[weights], weights = heir(places, ids[row]), weights + 1
         for overlap in wiring.overlaps[bucket.overlaps : bucket.overlaps_end]:
             for m in range(overlap.members, overlap.members_end):
                 r, start = (
                     ids[wiring.members[m].region],
                     wiring.links[wiring.members[m].link].source,
                 )
-                n = _list(copies, n, _heir(places, r), r, axes[m], _OF_SHIFT, np.int64(start))
+                n = _list(copies, n, heir(places, r), r, axes[m], _OF_SHIFT, np.int64(start))
     for k in range(absorbed.shape[1] if reroute else 0):
         r, stop = absorbed[0, k], absorbed[1, k]
         if places[r, PARENT] >= 0:
             while scopes.variables[scopes.starts[stop]] != scopes.variables[scopes.starts[r] + 1]:
-                stop = _heir(places, places[stop, PARENT])
-            parent, start = _heir(places, places[r, PARENT]), places[r, MESSAGE]
+                stop = heir(places, places[stop, PARENT])
+            parent, start = heir(places, places[r, PARENT]), places[r, MESSAGE]
             if stop != parent:
                 n = _list(copies, n, absorbed[1, k], r, ALL_BUT_FIRST, _LESS_MESSAGE, start)
                 n = _list(copies, n, parent, r, ALL_BUT_FIRST, _OF_MESSAGE, start)

@@ -63,8 +63,8 @@ class Wirer:
 
     def __init__(self, domains: Sequence[int], order: Sequence[int]) -> None:
         self.maps = IndexMaps(domains)
-        self._positions = np.zeros(len(domains), np.int64)
-        self._positions[list(order)] = range(len(order))
+        self.positions = np.zeros(len(domains), np.int64)
+        self.positions[list(order)] = range(len(order))
         rows = (np.zeros(0, record) for record in (REGION, LINK, OVERLAP, MEMBER))
         self._wiring = Wiring(np.zeros(len(order), BUCKET), *rows, self.maps.array)
         held, ends = np.zeros((len(order), 4, 3), np.int64), np.zeros(5, np.int64)
@@ -92,7 +92,7 @@ class Wirer:
         `found` are their overlaps, and `children` has those of each of its regions.
         """
         job = _Job(
-            self._positions[integers(buckets)],
+            self.positions[integers(buckets)],
             integers(parameters),
             integers(chain.from_iterable(children)),
             integers(map(len, children)),
@@ -106,7 +106,7 @@ class Wirer:
             with_room(ids, counts[_REGIONS]), with_room(axes, counts[_MEMBERS]), held, ends
         )
         links = np.empty((len(job.children) + found.ends[-1, 1], 4), np.int64)
-        _write(wiring, self.notes, job, found, scopes, places, self._positions, links)
+        _write(wiring, self.notes, job, found, scopes, places, self.positions, links)
         self.maps.link_all(wiring.links, links, scopes, scopes)
 
     def copy(self) -> "Wirer":

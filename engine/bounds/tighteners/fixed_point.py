@@ -17,5 +17,6 @@ class FixedPoint(Tightener):
     maximises = True
 
     def round(self) -> None:
-        work = np.empty_like(self.bound.evaluate().parameters)
+        widest = int(self.bound.layout.wiring.regions["width"].max(initial=0))
+        work = np.empty(len(self.bound.evaluate().parameters) + widest)
         self.bound.forward_by(matching_pass, work, (_SHIFT_STEP, _WEIGHT_STEP))

@@ -1,7 +1,7 @@
 """The decomposition-bound tightener, after Ping, Liu and Ihler (2015), with their weight steps.
 
 Each region eliminates all its variables alone, by nested power sums, with a weight and a shift
-per variable. That is the one formula on a join graph of separate chains. Adding up the weights and
+per variable. That is the one formula on separate chains. Adding up the weights and
 shifts of the chains that pass through each region gives a mini-bucket bound at least as tight.
 The thesis cites that paper, but ran the simpler method of `gdd_2016`.
 """
@@ -26,30 +26,24 @@ class Decomposition(Tightener):
     def __init__(self, bound: Bound) -> None:
         super().__init__(bound)
         self._chains: Chains | None = None
-        self._filled = False
 
     def moved(self, change: Change) -> None:
         self.forget()
-        if self._chains is not None:
-            self._chains.follow(change)
 
     def forget(self) -> None:
-        self._filled = False
+        self._chains = None
 
     def round(self) -> None:
         (bound := self.bound).restrict(None)
         self._chains = self._chains or Chains(bound)
-        if not self._filled:
-            self._chains.refill(bound)
-            self._filled = True
         before, kept = bound.value, bound.numbers.parameters.copy()
         with bound.writing() as numbers:
-            numbers.parameters[:] = self._chains.tighten()
+            numbers.parameters[:] = self._chains.tighten(bound)
         if not (np.isfinite(bound.value) and bound.side.sign * (bound.value - before) < 0):
             with bound.writing() as numbers:
                 numbers.parameters[:] = kept
 
     def copy(self, bound: Bound) -> Self:
         twin = type(self)(bound)
-        twin._chains, twin._filled = self._chains and self._chains.copy(), self._filled
+        twin._chains = self._chains and self._chains.copy()
         return twin
