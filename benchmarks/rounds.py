@@ -22,7 +22,7 @@ def partitioned(model: Model, ibound: int, tightener: str = "gradient") -> State
     driver = Driver(model, settings, Clock())
     for _ in driver.steps():
         pass
-    driver.state.pack()
+    driver.state.compact()
     return driver.state
 
 

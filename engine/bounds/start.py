@@ -13,19 +13,30 @@ WARM_WEIGHT = -0.3
 
 
 def starting_bound(
-    model: Model, layout: Layout, side: Side, negative: float = COLD_WEIGHT, masked: bool = False
+    model: Model,
+    layout: Layout,
+    side: Side,
+    negative: float = COLD_WEIGHT,
+    masked: bool = False,
+    twin: Bound | None = None,
 ) -> Bound:
     """Each factor in the oldest region that holds it, no shifts, and the starting weights.
 
     The upper bound weighs a bucket's k regions 1/k each. The lower bound gives the positive
     weight to the region that ties the bucket's variable most strongly to the others, since a
-    negative weight loses most there, and `negative` to the rest.
+    negative weight loses most there, and `negative` to the rest. A `twin` that was just started
+    on the same layout lends its tables.
     """
     bound = Bound(layout, side, model.constant, masked)
     bound.log_error = model.log_error
     bound.maximised = len(model.maximised.intersection(layout.graph.order))
     bound.resize()
-    add_factors(bound, model)
+    if twin is None:
+        add_factors(bound, model)
+    else:
+        with bound.writing() as numbers:
+            numbers.tables[:] = twin.numbers.tables
+        bound.note_rounding(twin.table_scale, twin.rounding_error)
     with bound.writing() as numbers:
         if side is Side.UPPER:
             start_upper_weights(layout.wiring, numbers)

@@ -49,9 +49,12 @@ SIMPLIFYING = Registry(
 )
 # The number of variables above which a model counts as large.
 LARGE_MODEL = 500
+# The same by the work of its first round. A grid of so many variables has about this much.
+LARGE_WORK = 45_000
 REACHES = Registry(
     "reach",
     {
+        "by-work": "Everywhere if the first round is cheap. Otherwise near, and with fewer rounds.",
         "by-size": f"Everywhere in a model of up to {LARGE_MODEL} variables, and otherwise near.",
         "everywhere": "Over the whole join graph, as in the thesis.",
         "near": "Only in the moved buckets and those that their messages reach.",

@@ -1,5 +1,6 @@
 """When a loop of rounds stops if the user gave it no count."""
 
+import math
 from collections import deque
 from typing import NamedTuple
 
@@ -8,17 +9,26 @@ from engine.run.steps import Phase
 
 
 class Rule(NamedTuple):
-    """Stop after `most` rounds, or once `window` rounds gain less than `share` of the gap."""
+    """Stop after `most` rounds, or once `window` rounds gain less than `share` of the gap.
+
+    A run that spares work gives a loop so much `work`, in table entries, or the `fewest` rounds.
+    """
 
     most: int
     window: int
     share: float
+    work: float = math.inf
+    fewest: int = 1
+
+    def within(self, round_work: int) -> "Rule":
+        """This rule for rounds that each cost so much."""
+        return self._replace(most=int(min(self.most, max(self.work / round_work, self.fewest))))
 
 
 RULES = {
-    Phase.INITIAL: Rule(most=100, window=5, share=1e-3),
-    Phase.MOVES: Rule(most=20, window=3, share=1e-3),
-    Phase.FINAL: Rule(most=2000, window=25, share=1e-4),
+    Phase.INITIAL: Rule(most=100, window=5, share=1e-3, work=3e7, fewest=10),
+    Phase.MOVES: Rule(most=20, window=3, share=1e-3, work=1e6, fewest=1),
+    Phase.FINAL: Rule(most=2000, window=25, share=1e-4, work=1e8, fewest=50),
 }
 # A wider gap, or none, counts as this many nats.
 _WIDEST_GAP = 10.0

@@ -222,6 +222,7 @@ class Driver:
         state, rule = self.state, RULES[self._phase]
         if rounds is None and not state.can_tighten:
             return
+        rule = rule.within(state.work) if state.spares_work else rule
         watch = Convergence(rule, state.value(Side.LOWER), state.value(Side.UPPER))
         for number in range(1, 1 + (rule.most if rounds is None else rounds)):
             if self._rounds == self.settings.most_rounds:

@@ -172,7 +172,7 @@ class Settings:
         chosen_by_auto=True,
     )
     reach: str = _choice(
-        "by-size", "Reach", "Which buckets the rounds after a move cover.", REACHES, auto=True
+        "by-work", "Reach", "Which buckets the rounds after a move cover.", REACHES, auto=True
     )
     most_rounds: int | None = _budget(
         "Rounds", "All rounds stop after this many, whatever T, U and V are.", "", 0, auto=True

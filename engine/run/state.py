@@ -13,7 +13,7 @@ from engine.bounds.bound import Bound
 from engine.bounds.kernels.records import Rows
 from engine.bounds.side import Side
 from engine.bounds.start import COLD_WEIGHT, WARM_WEIGHT, lower_from, starting_bound
-from engine.bounds.storage.active_buckets import ActiveBuckets, active_buckets
+from engine.bounds.storage.active_buckets import ActiveBuckets, active_buckets, round_work
 from engine.bounds.storage.layout import Layout
 from engine.bounds.storage.memory import memory_after, memory_now
 from engine.bounds.storage.offsets import touched_buckets
@@ -26,13 +26,13 @@ from engine.clock import Clock
 from engine.collector import collector_paused
 from engine.model.model import Model
 from engine.model.stand_ins import model_to_bound
-from engine.run.choices import LARGE_MODEL
+from engine.run.choices import LARGE_MODEL, LARGE_WORK
 from engine.run.settings import Settings
 from engine.structure.joingraph import Change, JoinGraph
 from engine.structure.overlaps import SHIFTS
 
 # From here on a round takes long enough to be worth a thread per side.
-_ENTRIES_FOR_THREADS = 100_000
+_WORK_FOR_THREADS = 150_000
 # Each new start of a restart gets this many rounds, or V if that is less.
 RESTART_ROUNDS = 20
 
@@ -61,22 +61,26 @@ class State:
         self._settings = settings
         self._own_tightener = not TIGHTENERS.is_built_in(settings.tightener)
         self._assignment = self._in_order(origin.assignment)
-        large = settings.reach == "by-size" and len(origin.order) > LARGE_MODEL
-        self.stays_near = large or settings.reach == "near"
         self._active: ActiveBuckets | None = None
         self._masked = settings.zeros == "drop" and bool(origin.assignment) and model.has_zeros
         settings.check_least(spent + self._memory_after(origin.change))
         self.layout.apply(origin.change)
+        # Whether loops of rounds are the shorter the more a round costs.
+        self.spares_work = settings.reach == "by-work" and self.work > LARGE_WORK
+        large = settings.reach == "by-size" and len(origin.order) > LARGE_MODEL
+        self.stays_near = large or self.spares_work or settings.reach == "near"
         self.bounds: dict[Side, Bound] = {}
         self._tighteners: dict[Side, Tightener] = {}
+        upper = starting_bound(model, self.layout, Side.UPPER) if settings.needs_upper else None
         if settings.has_lower_tables and settings.start != "upper":
             from_assignment = settings.starts_from_assignment and bool(origin.assignment)
             weight = WARM_WEIGHT if from_assignment else COLD_WEIGHT
-            self._add(lower := starting_bound(model, self.layout, Side.LOWER, weight, self._masked))
+            lower = starting_bound(model, self.layout, Side.LOWER, weight, self._masked, upper)
+            self._add(lower)
             if from_assignment and self._tighteners[Side.LOWER].iterates:
                 shifts_from_assignment(lower, self._assignment)
-        if settings.needs_upper:
-            self._add(starting_bound(model, self.layout, Side.UPPER))
+        if upper is not None:
+            self._add(upper)
 
     @property
     def graph(self) -> JoinGraph:
@@ -95,6 +99,11 @@ class State:
     @property
     def memory(self) -> int:
         return memory_now(self.layout, self._settings.footprint)
+
+    @property
+    def work(self) -> int:
+        """About what the next round costs on one side, in table entries."""
+        return round_work(self.layout, self._active)
 
     @property
     def can_tighten(self) -> bool:
@@ -117,7 +126,7 @@ class State:
 
     def round(self) -> None:
         """One round on each side: over the active buckets if there are any, or over all."""
-        large = self._active is None and self.graph.entries > _ENTRIES_FOR_THREADS
+        large = self._active is None and self.work > _WORK_FOR_THREADS
         if large and len(self._tighteners) > 1:
             # The sides share no numbers, and the kernels release the interpreter's lock.
             with ThreadPoolExecutor(len(self._tighteners)) as threads:

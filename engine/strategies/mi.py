@@ -16,6 +16,10 @@ from engine.structure.orders import make_order
 
 # Beliefs are far less accurate than this, in nats of mutual information.
 _RESOLUTION = 1e-9
+# A belief of up to this many entries is kept for the bucket's other candidates.
+_MOST_KEPT = 256
+# Up to this many entries, a sum takes Python less time than numpy takes to start.
+_FEW_ENTRIES = 16
 
 
 class MutualInformation(Adding):
@@ -27,10 +31,16 @@ class MutualInformation(Adding):
     resolution = _RESOLUTION
     uses_beliefs = True
 
+    # The latest context, and the beliefs that were worked out for it.
+    _context: Context | None = None
+    _beliefs: dict[int, Floats]
+
     def score(self, context: Context, move: Move) -> float:
         assert move.variable is not None
-        joint = joint_belief(context.bound, move.bucket, move.variable, context.at_weight_one)
-        return mutual_information(joint)
+        if self._context is not context:
+            self._context, self._beliefs = context, {}
+        pair, known = (move.bucket, move.variable), self._beliefs
+        return mutual_information(joint_belief(context.bound, *pair, context.at_weight_one, known))
 
 
 class ExactMutualInformation(Adding):
@@ -56,15 +66,25 @@ class ExactMutualInformation(Adding):
 
 def informant(bound: Bound, bucket: int, variable: int) -> Region:
     """The least tempered region that holds both variables: the one with |w| nearest 1."""
-    holders = (region for region in bound.layout.graph.bucket(bucket) if variable in region.scope)
-    return min(holders, key=lambda region: abs(math.log(abs(bound.weight(region)))))
+    weighted = zip(bound.layout.graph.bucket(bucket), bound.weights(bucket).tolist(), strict=True)
+    holders = [(region, weight) for region, weight in weighted if variable in region.scope]
+    return min(holders, key=lambda holder: abs(math.log(abs(holder[1]))))[0]
 
 
-def joint_belief(bound: Bound, bucket: int, variable: int, at_weight_one: bool) -> Floats:
-    """b(x_bucket, x_variable), from their `informant`."""
-    region = informant(bound, bucket, variable)
+def joint_belief(
+    bound: Bound,
+    bucket: int,
+    variable: int,
+    at_weight_one: bool,
+    known: dict[int, Floats] | None = None,
+) -> Floats:
+    """b(x_bucket, x_variable), from their `informant`. `known` keeps regions' beliefs by id."""
+    region, known = informant(bound, bucket, variable), {} if known is None else known
+    if (belief := known.get(region.id)) is None:
+        belief = belief_at_weight_one(bound, region) if at_weight_one else bound.belief(region)
+        if belief.size <= _MOST_KEPT:
+            known[region.id] = belief
     others = tuple(axis for axis, v in enumerate(region.scope) if v not in (bucket, variable))
-    belief = belief_at_weight_one(bound, region) if at_weight_one else bound.belief(region)
     return np.asarray(belief.sum(axis=others))
 
 
@@ -74,5 +94,7 @@ def mutual_information(joint: Floats) -> float:
 
 
 def entropy(p: Floats) -> float:
+    if p.size <= _FEW_ENTRIES:
+        return -sum([q * math.log(q) for q in p.ravel().tolist() if q > 0], 0.0)
     positive = p[p > 0]
     return -float((positive * np.log(positive)).sum())

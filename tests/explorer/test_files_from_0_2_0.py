@@ -35,6 +35,8 @@ def test_a_link_gives_the_same_model_settings_and_step(old):
     then = replace(
         as_then.settings_for(subject.model), start="cold", beliefs=as_then.settings.belief_kind
     )
+    # The default reach was `by-size`, which differs only on large or dense models.
+    then = replace(then, reach="by-size") if then.reach == Settings.reach else then
     settings = json.loads(msgspec.json.encode(then, enc_hook=int))
     assert {name: settings[name] for name in old["settings"]} == old["settings"]
     if old["ln_z"] is not None:

@@ -22,6 +22,7 @@ from engine.bounds.kernels.records import (
 )
 from engine.bounds.kernels.tables import add_in, eliminate
 from engine.bounds.kernels.transfer import heir
+from engine.bounds.kernels.vector_math import exp, log
 from engine.jit import helper, index, kernel
 from engine.structure.flat_scopes import FlatScopes
 
@@ -31,7 +32,8 @@ CHAIN_LINK = record_type("table states width message weight shift previous onwar
 # A chain's weight in a lower bound, where it passes through another region's positive weight.
 _PASSING_WEIGHT = -0.1
 _LEAST_WEIGHT = 1e-4
-_LEAST_BELIEF = 1e-150
+_LEAST_LOG, _LEAST_BELIEF = -300.0, 1e-150
+NARROW = 32
 _TRIES = 10
 _ARMIJO = 1e-4
 # The decomposition only guides the search, so it may see a zero as this many nats below the rest.
@@ -44,6 +46,13 @@ class Links(NamedTuple):
     buckets: Rows
     overlaps: Rows
     links: Rows
+
+
+class Work(NamedTuple):
+    """Room for the links of the largest bucket, and four rows for `NARROW` columns of each."""
+
+    links: Rows
+    columns: Floats
 
 
 @kernel
@@ -130,7 +139,13 @@ def lay_out(
 
 @kernel
 def start(
-    wiring: Wiring, bound: Numbers, finite: Floats, chains: Links, own: Numbers, sign: float
+    wiring: Wiring,
+    bound: Numbers,
+    finite: Floats,
+    chains: Links,
+    own: Numbers,
+    sign: float,
+    work: Work,
 ) -> None:
     """Copy the `finite` tables, divide each region's weight among its links, and send."""
     for b in range(len(chains.buckets)):
@@ -159,7 +174,7 @@ def start(
             own.parameters[positive] = 1.0 - others
     for k in range(len(chains.links)):
         if chains.links[k].previous == k:
-            _send(chains.links, own, k, k + 1)
+            _send(chains.links, own, k, k + 1, work)
 
 
 @kernel
@@ -182,22 +197,66 @@ def add_up(wiring: Wiring, chains: Links, own: Floats, parameters: Floats) -> No
 
 
 @kernel
-def _send(links: Rows, numbers: Numbers, first: int, last: int) -> None:
-    """Send along the chains from a range of links on."""
-    tables, work, parameters = numbers.tables, numbers.beliefs, numbers.parameters
-    for k in range(first, last):
-        link = links[k]
-        while True:
+def _send(links: Rows, numbers: Numbers, first: int, last: int, work: Work) -> None:
+    """Send along the chains from a range of links on, a link of each at a time.
+
+    Narrow links of two states are eliminated together, since alone they are too short to vectorise.
+    """
+    tables, parameters, waiting, count = (
+        numbers.tables,
+        numbers.parameters,
+        work.links,
+        last - first,
+    )
+    logs, entropies, lows, highs = (
+        work.columns[0],
+        work.columns[1],
+        work.columns[2],
+        work.columns[3],
+    )
+    for k in range(count):
+        waiting[k] = first + k
+    while count:
+        n = index(0)
+        for row in waiting[:count]:
+            link = links[row]
+            at, width, weight = link.table, link.width, parameters[link.weight]
+            if link.states == 2 and width <= NARROW:
+                low, high = parameters[link.shift], parameters[link.shift + index(1)]
+                inverse_weight = 1.0 / weight
+                for j in range(width):
+                    a, b = tables[at + j] + low, tables[at + width + j] + high
+                    logs[n + j] = (b - a) * inverse_weight
+                    tables[link.message + j] = b if logs[n + j] > 0 else a
+                n += width
+                continue
             for x in range(link.states):
-                at, shift = link.table + x * link.width, parameters[link.shift + x]
-                for j in range(link.width):
-                    work[at + j] = tables[at + j] + shift
-            eliminate(
-                work, link, parameters[link.weight], tables, numbers.entropies, numbers.scratch
-            )
-            if link.message == links[link.last].message:
-                break
-            link = links[link.onward]
+                shift = parameters[link.shift + x]
+                for j in range(at + x * width, at + x * width + width):
+                    numbers.beliefs[j] = tables[j] + shift
+            eliminate(numbers.beliefs, link, weight, tables, numbers.entropies, numbers.scratch)
+        for j in range(n):
+            rises, t = logs[j] > 0, max(-abs(logs[j]), _LEAST_LOG)
+            e = exp(t)
+            logs[j], share = log(1.0 + e), 1.0 / (1.0 + e)
+            entropies[j] = logs[j] - e * t * share
+            lows[j], highs[j] = share * (e if rises else 1.0), share * (1.0 if rises else e)
+        n, left = index(0), 0
+        for row in waiting[:count]:
+            link = links[row]
+            at, width, weight = link.table, link.width, parameters[link.weight]
+            if link.states == 2 and width <= NARROW:
+                for j in range(width):
+                    tables[link.message + j] += weight * logs[n + j]
+                    numbers.entropies[link.message + j] = entropies[n + j]
+                    numbers.beliefs[at + j], numbers.beliefs[at + width + j] = (
+                        lows[n + j],
+                        highs[n + j],
+                    )
+                n += width
+            waiting[left] = link.onward
+            left += np.int64(link.onward) != row
+        count = left
 
 
 @helper
@@ -205,20 +264,23 @@ def _receive(links: Rows, numbers: Numbers, first: int, last: int) -> None:
     """The gradient of a range of links, by beliefs that come back from their chains' ends."""
     returns, gradient = numbers.returns, numbers.gradient
     for k in range(first, last):
-        row = links[k].last
+        row = np.int64(links[k].last)
         returns[links[row].message] = 1.0
         while True:
             link = links[row]
+            if row == k:
+                break
             for x in range(link.states):
-                at, total = link.table + x * link.width, 0.0
+                at = link.table + x * link.width
                 for j in range(link.width):
                     belief = numbers.beliefs[at + j] * returns[link.message + j]
                     returns[at + j] = belief if belief > _LEAST_BELIEF else 0.0
-                    total += returns[at + j]
-                gradient[link.shift + x] = total
-            if row == k:
-                break
-            row = link.previous
+            row = np.int64(link.previous)
+        for x in range(link.states):
+            at, total = link.table + x * link.width, 0.0
+            for j in range(link.width):
+                total += numbers.beliefs[at + j] * returns[link.message + j]
+            gradient[link.shift + x] = total
         entropy = 0.0
         for j in range(link.message, link.message + link.width):
             entropy += returns[j] * numbers.entropies[j]
@@ -250,7 +312,7 @@ def _step_shifts(overlap: Record, numbers: Numbers, origin: Floats, length: floa
 
 
 @kernel
-def block_pass(chains: Links, numbers: Numbers, origin: Floats, sign: float) -> None:
+def block_pass(chains: Links, numbers: Numbers, origin: Floats, sign: float, work: Work) -> None:
     """For each variable: a step on its shifts, then one on its weights, each by Armijo's rule.
 
     All messages are up to date before and after each step.
@@ -272,7 +334,7 @@ def block_pass(chains: Links, numbers: Numbers, origin: Floats, sign: float) -> 
                     reweigh(bucket, numbers, origin, length, _LEAST_WEIGHT)
                 elif attempt < _TRIES:
                     expected = _step_shifts(overlap, numbers, origin, sign * length)
-                _send(links, numbers, first, last)
+                _send(links, numbers, first, last, work)
                 if sign * (before - _total(links, numbers, first, last)) >= _ARMIJO * expected:
                     break
                 for i in range(bucket.weights, end):

@@ -13,6 +13,9 @@ from engine.bounds.kernels.passes import mark_onward
 from engine.bounds.kernels.records import BUCKET, Rows
 from engine.bounds.storage.layout import Layout
 
+# What a parameter and a region add to the time of a round, in table entries.
+_PER_PARAMETER, _PER_REGION = 2, 30
+
 
 class ActiveBuckets(NamedTuple):
     """Valid until the next move.
@@ -37,3 +40,14 @@ def active_buckets(layout: Layout, buckets: Iterable[int]) -> ActiveBuckets:
     fields = layout.wiring.buckets.view(np.uint64).reshape(-1, len(BUCKET)).compress(inside, 0)
     rows, spans = fields.ravel().view(BUCKET), fields[:, -2:].copy()
     return ActiveBuckets((layout.graph.next_id, *positions), inside, rows, spans)
+
+
+def round_work(layout: Layout, active: ActiveBuckets | None) -> int:
+    """About what a round over the `active` buckets, or over all, costs in table entries."""
+    every = regions = len(layout.graph.regions)
+    parameters = layout.arenas["parameters"].end
+    if active is not None:
+        regions = int((active.buckets["regions_end"] - active.buckets["regions"]).sum())
+        parameters = int((active.spans[:, 1] - active.spans[:, 0]).sum())
+    entries = layout.graph.entries * regions // max(every, 1)
+    return entries + _PER_PARAMETER * parameters + _PER_REGION * regions

@@ -27,19 +27,30 @@ class Chains:
         self._links = links = gdd.Links(*rows, np.zeros(counts.sum(), gdd.CHAIN_LINK))
         places = layout.scopes, layout.place_rows, ids, layout.wirer.positions
         gdd.lay_out(layout.wiring, *places, counts, links)
+        self._most = int(counts.max(initial=0))
         size, none = int(counts @ (1 + links.overlaps["count"].astype(np.int64))), np.zeros(0)
         self._numbers = own = Numbers(
             *(np.zeros(entries), np.zeros(entries), np.zeros(0, np.bool_)),
             *(none, np.zeros(entries), np.zeros(entries)),
             *(np.zeros(size), np.zeros(size), np.zeros(SCRATCH)),
         )
-        gdd.start(layout.wiring, bound.numbers, finite_tables(bound), links, own, bound.side.sign)
+        gdd.start(
+            layout.wiring,
+            bound.numbers,
+            finite_tables(bound),
+            links,
+            own,
+            bound.side.sign,
+            self._work(),
+        )
         self._base = bound.numbers.parameters.copy()
 
     def tighten(self, bound: Bound) -> Floats:
         """One round. Returns the shifts and weights of `bound` that the chains' add up to."""
         own, parameters = self._numbers, self._base.copy()
-        gdd.block_pass(self._links, own, np.empty_like(own.parameters), bound.side.sign)
+        gdd.block_pass(
+            self._links, own, np.empty_like(own.parameters), bound.side.sign, self._work()
+        )
         gdd.add_up(bound.layout.wiring, self._links, own.parameters, parameters)
         return parameters
 
@@ -47,6 +58,9 @@ class Chains:
         twin = copy.copy(self)
         twin._numbers = Numbers(*(array.copy() for array in self._numbers))
         return twin
+
+    def _work(self) -> gdd.Work:
+        return gdd.Work(np.empty(self._most, np.int64), np.empty((4, gdd.NARROW * self._most)))
 
 
 def finite_tables(bound: Bound) -> Floats:

@@ -1,13 +1,18 @@
 """Under the default settings, the scores, the lower bound and the gains carry information."""
 
+from itertools import combinations, pairwise
 from statistics import fmean
 
 import numpy as np
 import pytest
 
-from engine import Factor, GridSpec, Kind, Model, Side, exact, generate_grid, record
+from engine import Factor, GridSpec, Kind, Model, Settings, Side, exact, generate_grid, record
 from engine.bounds.slack import belief_at_weight_one
+from engine.clock import Clock
+from engine.run.convergence import RULES
+from engine.run.driver import Driver
 from engine.run.gains import Trials
+from engine.run.steps import Phase
 from engine.runfile.files import runs_from_bytes, runs_to_bytes
 from tests.engine.oracle import marginal
 
@@ -82,3 +87,23 @@ def test_gains_are_not_negative_however_few_rounds_the_run_has_had():
                 trials = Trials(trace.state_at(index))
                 gains += [trials.gain(c.move) for c in step.candidates if c.obstacle is None]
     assert np.min(gains) > -0.002 and np.mean(gains) > 0.01
+
+
+def test_reach_goes_by_the_work_of_a_round_and_not_by_the_variables():
+    def state(count, pairs, **given):
+        model = Model((2,) * count, tuple(Factor(pair, np.eye(2)) for pair in pairs))
+        return Driver(model, Settings(order="row-by-row", start="cold", **given), Clock()).state
+
+    chain, complete = list(pairwise(range(600))), list(combinations(range(60), 2))
+    assert state(60, complete).stays_near and not state(600, chain).stays_near
+    assert state(600, chain, reach="by-size").stays_near
+    assert not state(60, complete, reach="by-size").stays_near
+    assert not state(60, complete, reach="near").spares_work
+
+
+def test_dearer_rounds_are_fewer():
+    assert [RULES[Phase.FINAL].within(work).most for work in (10**4, 10**6, 10**8)] == [
+        2000,
+        100,
+        50,
+    ]
