@@ -152,14 +152,17 @@ class _Card:
         self.view, self._id, self._store = VIEWS[name], slug(name), store
         sized = zip(picture_ids(name), sizes if self.view.has_picture else (), strict=False)
         self.pictures = [_Picture(id, size, store) for id, size in sized]
+        self._text: object = None
         self._describe = self.view.plot() if self.view.plot else None
 
     def draw(self, frame: Frame) -> Iterator[tuple[str, int]]:
         """The ids of the card's parts, each with the number of its content."""
-        view, store, html = self.view, self._store, card_html(self.view.text(frame))
-        yield f"{self._id}-text", store(_NUMBER.split(html["text"]))
-        if view.has_picture:
-            yield f"{self._id}-legend", store([html["legend"]])
+        view, store = self.view, self._store
+        if (text := view.text(frame)) != self._text:
+            self._text, html = text, card_html(text)
+            yield f"{self._id}-text", store(_NUMBER.split(html["text"]))
+            if view.has_picture:
+                yield f"{self._id}-legend", store([html["legend"]])
         if view.scene:
             for picture in self.pictures:
                 scene = view.scene(frame, picture.size, _PALETTE)

@@ -4,10 +4,15 @@ Every string is escaped unless it is `Html`, so names from users' files stay tex
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 from explorer.render.card import CardText, Cell, Key, Table
 from explorer.session.frame import UserSelection
+
+# Successive steps write nearly the same things. Types are told apart, since `Html` equals its text.
+_cached = lru_cache(maxsize=4096, typed=True)
+_escape = _cached(escape)
 
 
 class Html(str):
@@ -16,16 +21,21 @@ class Html(str):
 
 def tag(name: str, /, *children: str, **attributes: object) -> Html:
     """An element. The keyword `class_` gives `class`, `data_x` gives `data-x`, and None nothing."""
-    written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(str(value))}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
-    return Html(f"<{name}{written}>{join(children)}</{name}>")
+    written = name
+    for key, value in attributes.items():
+        if value is not None:
+            written += _attribute(key, str(value))
+    inside = "".join([child if isinstance(child, Html) else _escape(child) for child in children])
+    return Html(f"<{written}>{inside}</{name}>")
 
 
 def join(children: Iterable[str]) -> Html:
-    return Html("".join(child if isinstance(child, Html) else escape(child) for child in children))
+    return Html("".join([c if isinstance(c, Html) else _escape(c) for c in children]))
+
+
+@_cached
+def _attribute(key: str, value: str) -> str:
+    return f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
 
 
 def classes(**present: object) -> str:
@@ -45,6 +55,7 @@ def aside(text: str) -> Html:
     return tag("p", text, class_="aside")
 
 
+@_cached
 def heading(title: str, *keys: Key | str, tabs: str = "") -> Html:
     """A card's top line. The keys that do not fit beside the title and `tabs` go below them."""
     spans = join(map(_key, filter(None, keys)))
@@ -53,13 +64,14 @@ def heading(title: str, *keys: Key | str, tabs: str = "") -> Html:
     )
 
 
+@_cached
 def legend(*keys: Key | str, style: str = "") -> Html:
     """The line under a picture."""
     return tag("header", *map(_key, keys), class_=f"legend {style}") if keys else Html()
 
 
 def table_html(table: Table) -> Html:
-    titles = (_cell(cell._replace(header=True)) for cell in table.head)
+    titles = (_cell(Cell(*cell[:3], header=True)) for cell in table.head)
     groups = (
         (tag("tr", *map(_cell, row.cells), class_=row.style, **row.attributes) for row in rows)
         for rows in table.groups
@@ -92,6 +104,17 @@ def _key(key: Key | str) -> Html:
 
 
 def _cell(cell: Cell) -> Html:
+    if cell.attributes or cell.bar is not None:
+        return _written_cell(cell)
+    return _plain_cell(cell.text, cell.style, cell.header)
+
+
+@_cached
+def _plain_cell(text: str, style: str, header: bool) -> Html:
+    return _written_cell(Cell(text, style, header=header))
+
+
+def _written_cell(cell: Cell) -> Html:
     # The stylesheet turns a narrow column's title on its side by the span.
     text = tag("span", cell.text) if cell.header else cell.text
     if cell.bar is not None:

@@ -55,7 +55,7 @@ def _paths(lines: list[Line]) -> Iterator[str]:
     start = 0
     for end, line in enumerate(lines, 1):
         after = lines[end] if end < len(lines) else None
-        if after is None or after[:2] != line[2:4] or after[4:] != line[4:]:
+        if after is None or after.x0 != line.x1 or after.y0 != line.y1 or after[4:] != line[4:]:
             yield _polyline(tuple(lines[start:end]))
             start = end
 

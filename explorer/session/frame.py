@@ -66,7 +66,7 @@ class Frame:
     stale: bool = False
     reviewing: bool = False
 
-    @property
+    @cached_property
     def step(self) -> Step:
         return self.run.trace[self.index]
 
@@ -86,7 +86,7 @@ class Frame:
         """The best that a task that maximises has found so far. Its value is the lower bound."""
         return None if self.run.concealed else self.run.trace.assignment_at(self.index)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return self.run.model.names
 
@@ -99,12 +99,12 @@ class Frame:
     def graph(self) -> JoinGraph:
         return self.run.trace.graph_at(self.index)
 
-    @property
+    @cached_property
     def current(self) -> int | None:
         """The bucket being worked on. The first and last rounds work on all of them alike."""
         return self.step.bucket if self.step.phase is Phase.MOVES else None
 
-    @property
+    @cached_property
     def settled(self) -> int:
         """How many buckets, in order, the moves have left behind in their present sweep."""
         count = bisect_left(self.run.indices[Kind.SETTLE], self.index) * self.run.in_order
@@ -133,7 +133,7 @@ class Frame:
         recent = moves[bisect_right(moves, start) : bisect_right(moves, self.index)]
         return [index for index in recent if self.run.trace[index].bucket == self.current]
 
-    @property
+    @cached_property
     def shown_moves(self) -> list[int]:
         """The moves whose effect stands out: the last one, or all of a bucket that settles."""
         if self.step.kind is Kind.SELECT:

@@ -9,7 +9,8 @@ from explorer.render.formatting import number, shorten
 from explorer.render.html import classes, selects
 from explorer.render.scene import Size
 from explorer.session.frame import Frame, UserSelection
-from explorer.views.view import View
+from explorer.session.run import Run
+from explorer.views.view import View, changes_structure
 
 _MAX_ROWS = 30
 _MAX_COLUMNS = 30
@@ -93,4 +94,14 @@ def _gained(frame: Frame) -> dict[int, set[int]]:
     }
 
 
-SCOPES = View(scopes_card, area="right", figure_size=Size(400, 0))
+def _changes_at(run: Run, index: int) -> bool:
+    """Most later rounds move the weights by less than is printed."""
+
+    def printed(step: Step) -> list[str]:
+        return [number(w) for weights in step.weights for w in weights[1:] if w is not None]
+
+    trace = run.trace
+    return changes_structure(run, index) or printed(trace[index]) != printed(trace[index - 1])
+
+
+SCOPES = View(scopes_card, area="right", figure_size=Size(400, 0), changes_at=_changes_at)

@@ -15,16 +15,20 @@ from selenium.webdriver.support.wait import WebDriverWait
 from engine import GridSpec, Runs, generate_grid, load_runs, record, save_runs
 from explorer.cli.main import main
 from explorer.pages.lessons.file import load_lessons
-from tests.browser.tabs import Tab
+from tests.browser.tabs import LATEST, Tab
 from tests.explorer.pages.test_exercises import FOLDER, Z
 from tests.explorer.servers import PATIENCE_SECONDS
 
-PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
-# A picture that is being replaced is briefly in the document twice. The new one is sized later.
-SOLE_PICTURE = """() => {
-    const named = [...Bokeh.documents[0].all_models].filter(model => model.name === "lesson model")
-    return named.length === 1 && Math.abs(named[0].x_range.end - named[0].inner_width) < 2
-}"""
+PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
+# Where the app's newest picture of the model shows a variable, once it is drawn at its own size.
+PLACE = f"""variable => {{
+    const model = {LATEST.format('"lesson model"')}, view = model && Bokeh.index.find_one(model)
+    if (!view?.el.isConnected || !view.is_idle || model.x_range.end !== model.inner_width) return
+    const {{ data }} = {LATEST.format('"lesson model spots"')}
+    const box = view.el.getBoundingClientRect()
+    const row = data.variable.indexOf(variable)
+    return model.y_range.start === model.inner_height && [box.x + data.x[row], box.y + data.y[row]]
+}}"""
 OWN = "lesson-four-kinds.html"
 
 
@@ -91,9 +95,7 @@ def test_each_kind_of_question_is_answered_and_the_place_is_kept(where, visit, r
 
     def click(variable):
         if where == "app":
-            tab.page.wait_for_function(SOLE_PICTURE)
-            tab.drawn("lesson model")
-            tab.click_on("lesson model", "variable", variable)
+            tab.page.mouse.click(*tab.page.wait_for_function(PLACE, arg=variable).json_value())
         else:
             tab.find(f"#model [data-variable='{variable}']:visible").click()
 
@@ -178,7 +180,13 @@ def test_the_apps_lessons_work_on_a_phone(visit, server):
     tab.at(1)
     fits_the_phone(tab)
     tab.button("Next").tap()
-    tab.button("c").tap()
+    on_page(tab, 4)
+    # A swipe over a picture scrolls the page, and a tap on it answers.
+    x, y = tab.page.wait_for_function(PLACE, arg=0).json_value()
+    swipe = {"x": x, "y": min(y, 690), "yDistance": -90, "gestureSourceType": "touch"}
+    tab.page.context.new_cdp_session(tab.page).send("Input.synthesizeScrollGesture", swipe)
+    assert tab.page.wait_for_function(PLACE, arg=0).json_value()[1] < y - 20
+    tab.page.touchscreen.tap(*tab.page.wait_for_function(PLACE, arg=2).json_value())
     expect(tab.find(".option.right")).to_have_text("✓ Right: c")
     tab.button("Next").tap()
     expect(tab.find(".blackboard")).to_be_visible()

@@ -22,6 +22,7 @@ from explorer.views.join_graph.window import (
     join_window,
     whole_size,
 )
+from explorer.views.reuse import Reuse
 from explorer.views.view import View, changes_structure
 
 _CLEAR = "#00000000"
@@ -112,20 +113,26 @@ class _JoinGraphDrawing:
         groups = [graph.order[start : min(start + each, stretch.stop)] for start in stretch[::each]]
         pieces = [sum(map(graph.pieces, group)) / len(group) for group in groups]
         height, longest = (self.size.height - 12) / len(groups), max(*pieces, 4)
-        for rank, (group, count) in enumerate(zip(groups, pieces, strict=True)):
-            start = stretch[rank * each]
-            colour = palette.faint if start < frame.settled else palette.tint(palette.muted, 0.5)
-            if frame.current in group:
-                colour = palette.current
-            elif any(v in window.rows for v in group) or (
-                stretch != window.coarse and start in window.coarse
-            ):
-                colour = palette.tint(palette.ink, 0.8)
-            y, width = 4 + height * (rank + 0.5), room * count / longest
+        reuse = Reuse(scene, frame.run, ("overview", stretch, left, room, height))
+        shown, waiting = window.rows.keys(), palette.tint(palette.muted, 0.5)
+
+        def bar(rank: int, count: float, colour: str) -> None:
+            y, width, group = 4 + height * (rank + 0.5), room * count / longest, groups[rank]
             scene.overview.append(Box(left + width / 2, y, width, height * 0.75, colour, colour, 0))
             ends = " to ".join(dict.fromkeys(frame.names[v] for v in (group[0], group[-1])))
             tip = f"Overview, bucket {ends}\nmini-buckets in a bucket: {count:.3g}"
             scene.spots.append(Spot(left + room / 2, y, room, height, tip, variable=group[0]))
+
+        for rank, (group, count) in enumerate(zip(groups, pieces, strict=True)):
+            start = stretch[rank * each]
+            colour = palette.faint if start < frame.settled else waiting
+            if frame.current in group:
+                colour = palette.current
+            elif not shown.isdisjoint(group) or (
+                stretch != window.coarse and start in window.coarse
+            ):
+                colour = palette.tint(palette.ink, 0.8)
+            reuse.add((rank, count, longest, colour), bar, rank, count, colour)
 
     def _rows(self) -> None:
         frame, palette, window, scene = self.frame, self.palette, self.window, self.scene

@@ -10,6 +10,7 @@ from explorer.render.scene import Line, Point, Scene, clipped
 from explorer.session.frame import Frame
 from explorer.session.graph_layout import CouplingKind, GraphLayout
 from explorer.views.model.window import ModelWindow
+from explorer.views.reuse import Reuse
 
 # Up to this many variables, the fill-in edges of eliminated variables stay in the picture.
 _MOST_WITH_OLD_FILL = 40
@@ -69,6 +70,10 @@ def fill_in_edges(frame: Frame, variables: Iterable[int]) -> set[Edge]:
         done = graph.order[: frame.settled + (frame.current is not None)]
         sent = (sorted(region.scope[1:]) for v in done for region in graph.bucket(v))
         edges &= {pair for scope in sent for pair in combinations(scope, 2)}
+    if frame.run.eliminates and frame.run.concealed:
+        # An order that a reader has begun is drawn from the set of its variables alone.
+        gone = set(graph.order[: frame.settled])
+        edges = {edge for edge in edges if gone.isdisjoint(edge)}
     return edges
 
 
@@ -83,6 +88,15 @@ def _at_focus(frame: Frame, window: ModelWindow) -> list[Edge]:
     return list(dict.fromkeys((min(pair), max(pair)) for pair in islice(near, _MOST_AT_FOCUS)))
 
 
+def _stroke(tie: CouplingKind, palette: Palette) -> tuple[str, str]:
+    return {
+        CouplingKind.ATTRACTIVE: (palette.attractive, "solid"),
+        CouplingKind.REPULSIVE: (palette.repulsive, "5 2"),
+        CouplingKind.UNSIGNED: (palette.tint(palette.muted, 0.7), "solid"),
+        CouplingKind.ZEROS: (palette.tint(palette.ink, 0.7), "2 3"),
+    }[tie]
+
+
 class Edges:
     """Draws them into `scene`. An edge is faded once one of its ends is among the `gone`."""
 
@@ -91,6 +105,8 @@ class Edges:
     ) -> None:
         self.scene, self.frame, self.window, self.palette = scene, frame, window, palette
         self.layout, self.gone = frame.run.graph_layout, gone
+        regions = () if frame.current is None else frame.graph.bucket(frame.current)
+        self._current_pairs = {pair for r in regions for pair in combinations(sorted(r.scope), 2)}
 
     def draw(self) -> None:
         layout, window, palette = self.layout, self.window, self.palette
@@ -98,45 +114,53 @@ class Edges:
         co_parents = (edge for edge in _at_focus(self.frame, window) if edge in layout.co_parents)
         for edge, path in edge_paths(layout, window, co_parents):
             self._line(path, self._colour(edge, palette.muted), 1.2 * thin, "2 3")
-        stressed, pale = [], palette.tint(palette.current, 0.5)
-        for edge, path in edge_paths(layout, window, self._fill_in()):
-            if self._stands_out(edge):
-                stressed.append(path)
-            else:
-                self._line(path, self._colour(edge, pale), 0.9 * thin)
-        strokes = {
-            CouplingKind.ATTRACTIVE: (palette.attractive, "solid"),
-            CouplingKind.REPULSIVE: (palette.repulsive, "5 2"),
-            CouplingKind.UNSIGNED: (palette.tint(palette.muted, 0.7), "solid"),
-            CouplingKind.ZEROS: (palette.tint(palette.ink, 0.7), "2 3"),
-        }
-        widest = window.scale * (5.2 if layout.grid else 3)
-        for (u, v), path in edge_paths(layout, window, model_edges(self.frame, window)):
+        reuse = Reuse(self.scene, self.frame.run, ("edges", window.geometry, palette))
+        fill_in, gone = self._fill_in(), self.gone
+        stressed = list(filter(self._stands_out, fill_in))
+        # New paths are found much sooner together than one by one.
+        window.router.paths(() if window.members else fill_in)
+        for edge in fill_in:
+            if edge not in stressed:
+                reuse.add((edge, gone.isdisjoint(edge)), self._old_fill_in, edge, thin)
+        own = model_edges(self.frame, window)
+        if not layout.grid:
+            window.paths(own)
+        for edge in own:
+            reuse.add((edge, gone.isdisjoint(edge)), self._coupling, edge, thin)
+        for _, path in edge_paths(layout, window, stressed):
+            self._line(path, palette.current, 1.5 * thin)
+
+    def _old_fill_in(self, edge: Edge, thin: float) -> None:
+        colour = self._colour(edge, self.palette.tint(self.palette.current, 0.5))
+        for _, path in edge_paths(self.layout, self.window, [edge]):
+            self._line(path, colour, 0.9 * thin)
+
+    def _coupling(self, edge: Edge, thin: float) -> None:
+        (u, v), layout, palette = edge, self.layout, self.palette
+        for _, path in edge_paths(layout, self.window, [edge]):
             if (u, v) in layout.arrows:
-                self._arrow(path, v, self._colour((u, v), palette.muted), 1.1 * thin)
+                self._arrow(path, v, self._colour(edge, palette.muted), 1.1 * thin)
             elif (v, u) in layout.arrows:
-                self._arrow(path[::-1], u, self._colour((u, v), palette.muted), 1.1 * thin)
+                self._arrow(path[::-1], u, self._colour(edge, palette.muted), 1.1 * thin)
             else:
                 strength, tie = layout.couplings[u][v]
                 share = 0.3 if tie is CouplingKind.ZEROS else strength / layout.strongest
-                colour, dash = strokes[tie]
-                self._line(path, self._colour((u, v), colour), 0.8 + share * widest, dash)
-        for path in stressed:
-            self._line(path, palette.current, 1.5 * thin)
+                colour, dash = _stroke(tie, palette)
+                widest = self.window.scale * (5.2 if layout.grid else 3)
+                self._line(path, self._colour(edge, colour), 0.8 + share * widest, dash)
 
     def _stands_out(self, edge: Edge) -> bool:
         """Whether the fill-in edge is at the selected variable, or within a current region."""
-        frame = self.frame
-        regions = () if frame.current is None else frame.graph.bucket(frame.current)
-        within = any(set(edge) <= set(region.scope) for region in regions)
-        return within or frame.selection.variable in edge
+        return edge in self._current_pairs or self.frame.selection.variable in edge
 
     def _fill_in(self) -> list[Edge]:
         """The faded ones come first, so that they lie beneath."""
         frame, places = self.frame, self.window.places
         all_of_them = len(frame.names) <= _MOST_WITH_OLD_FILL
         ends = (v for v in places if all_of_them or v not in self.gone)
-        edges = {edge for edge in fill_in_edges(frame, ends) if places.keys() >= set(edge)}
+        edges = {
+            edge for edge in fill_in_edges(frame, ends) if edge[0] in places and edge[1] in places
+        }
         if len(edges) > _MOST_FILL:
             edges = set(filter(self._stands_out, edges))
         if self.layout.all_routed and not self.window.coarse:

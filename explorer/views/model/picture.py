@@ -17,6 +17,7 @@ from explorer.views.model.answers import Answers, answer_keys
 from explorer.views.model.edges import Edges
 from explorer.views.model.overview import Overview, slack_colour
 from explorer.views.model.window import ModelWindow, model_window, whole_size
+from explorer.views.reuse import Reuse
 from explorer.views.view import View, changes_structure
 
 
@@ -97,8 +98,7 @@ class _ModelDrawing:
         self.chosen = frame.involved(scored.chosen) if scored.chosen else set()
         self.gone = set(frame.graph.order[: self.settled])
         Edges(self.scene, frame, window, palette, self.gone).draw()
-        for v in window.places:
-            self._node(v)
+        self._nodes()
         for (left, top), (right, bottom) in window.cut_nodes():
             x, y, edge = (left + right) / 2, (top + bottom) / 2, palette.faint
             self.scene.pills.append(Box(x, y, right - left, bottom - top, palette.paper, edge))
@@ -114,6 +114,18 @@ class _ModelDrawing:
             overview.above(window, size)
         if not (frame.run.graph_layout.all_routed or window.members):
             self._note("Only edges at the current or selected variable are drawn.")
+
+    def _nodes(self) -> None:
+        """Most nodes play no part in the step, and look as they did at an earlier one."""
+        frame, graph = self.frame, self.frame.graph
+        reuse = Reuse(self.scene, frame.run, ("nodes", self.window.geometry, self.palette))
+        marked = {self.current, *self.candidates, *self.chosen, *frame.selected_variables}
+        plain = not (_shows_slack(frame) or self.answers.marginals or frame.assignment)
+        for v in self.window.places:
+            if plain and v not in marked and v in graph.position and not frame.run.maximised:
+                reuse.add((v, graph.pieces(v), v in self.gone), self._node, v)
+            else:
+                self._node(v)
 
     def _note(self, text: str) -> None:
         palette, font = self.palette, 10.5 * self.size.zoom

@@ -55,6 +55,12 @@ class ModelWindow:
     members: dict[int, int] = field(default_factory=dict)
 
     @property
+    def geometry(self) -> tuple[object, ...]:
+        """Windows on one layout for which this is equal draw each node and edge alike."""
+        numbers = (*self.origin.tolist(), *self.stretch.tolist(), self.scale)
+        return *numbers, self.area, bool(self.caption), self.coarse, *self.members
+
+    @property
     def font(self) -> float:
         return FONT * self.scale
 
