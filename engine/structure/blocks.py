@@ -1,6 +1,7 @@
 """Cutting a model into blocks that exact elimination can afford, along its weakest factors."""
 
 import math
+from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.clock import Clock
 from engine.model.model import Factor, Floats, Model, Scope
+from engine.structure.greedy import Greedy
 from engine.structure.orders import Order, OrderSearch, make_order
 
 # One half of a cut may be this many thousandths larger than an even share. The best of so many cuts
@@ -61,24 +63,32 @@ def cut_into_blocks(
     for index, factor in enumerate(model.conditioned):
         for v in factor.scope:
             holding[v].append(index)
-    edges, blocks = _edges(model, costs), [_block(model, holding, list(model.free), entries, seed)]
-    while sum(b.order.entries for b in blocks) > entries or any(
-        b.order.width > width for b in blocks
-    ):
+    edges, make = _edges(model, costs), partial(_block, model, holding, entries, seed)
+    blocks: list[Block] = []
+    largest, cut = list(model.free), set[int]()
+    # Making a block takes far longer than a cut that shows the attempt to be hopeless.
+    if Greedy(model).order(True, 1, np.arange(len(model.domains)))[1] < entries * _WITHIN_REACH:
+        blocks, largest = [make(largest)], []
+    while largest or _excess(blocks, entries, width):
         clock.check()
         blocks.sort(key=lambda block: (block.order.width > width, block.order.entries))
-        if len(variables := blocks.pop().variables) < 2:
+        if len(largest := largest or blocks.pop().variables) < 2:
             return None
-        blocks += (
-            _block(model, holding, half, entries, seed) for half in _halves(edges, variables, seed)
-        )
-        if costs[list({index for b in blocks for index, _ in b.boundary})].sum() >= most_cost:
+        halves, largest = _halves(edges, largest, seed), []
+        cut |= set.intersection(*({index for v in half for index in holding[v]} for half in halves))
+        if costs[list(cut)].sum() >= most_cost:
             return None
+        blocks += map(make, halves)
     return blocks
 
 
+def _excess(blocks: list[Block], entries: int, width: float) -> bool:
+    orders = [block.order for block in blocks]
+    return sum(order.entries for order in orders) > entries or any(o.width > width for o in orders)
+
+
 def _block(
-    model: Model, holding: dict[int, list[int]], variables: list[int], entries: int, seed: int
+    model: Model, holding: dict[int, list[int]], entries: int, seed: int, variables: list[int]
 ) -> Block:
     number = {v: k for k, v in enumerate(variables)}
     inside, flat, boundary = [], [], []

@@ -16,6 +16,9 @@ _SECONDS_PER_ENTRY, _TIME_SHARE = 3e-8, 0.4
 _SECONDS_PER_PART = 1e-4
 # A second try needs this many times the entries of the first.
 _LARGER = 4
+# A try is given up if its cuts look like losing this many times what the lower bound falls short,
+# or this many nats for each variable.
+_LOSS_TO_TRY, _LOSS_PER_VARIABLE = 4.0, 0.025
 
 
 class MeanFieldTries:
@@ -58,10 +61,13 @@ class MeanFieldTries:
         beliefs: Mapping[int, Floats],
         entries: int,
         ibound: int | None,
-        most_loss: float,
+        shortfall: float,
         clock: Clock,
     ) -> MeanField:
         memory, seed = self._limits.memory_limit, self._limits.seed
+        most_loss = min(
+            _LOSS_TO_TRY * shortfall, max(_LOSS_PER_VARIABLE * len(self._model.free), 1.0)
+        )
         found = mean_field(self._model, beliefs, entries, ibound, memory, seed, clock, most_loss)
         self.best = max(self.best, found.lower)
         return found

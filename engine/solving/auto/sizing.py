@@ -16,8 +16,11 @@ _SMALL_IBOUND = 4
 # afford. Each step of a small i-bound gains so much that those may stretch further.
 _QUICK_RATE, _QUICK_STRETCH = 7e4, 3e5
 _CAREFUL_RATE, _CAREFUL_STRETCH = 3e4, 1.5e6
+_EARLY_RATE = 3e3
 # With fewer seconds than this, the quick run is likely the only one, and takes a larger i-bound.
 _SHORT_TIME = 1.5
+# So it is if the time left would not pay for this many first orders.
+_ORDERINGS_TO_SEARCH = 100
 # The share of the time left that the search for the narrowest order may take.
 _ORDERING_SHARE = 0.4
 _HOPELESS_WIDTH = 60
@@ -100,6 +103,15 @@ class Sizing:
 
     def quick_ibound(self) -> int:
         return self._affordable(_QUICK_RATE * (self._clock.left < _SHORT_TIME), _QUICK_STRETCH)
+
+    @property
+    def has_time_to_search(self) -> bool:
+        """Whether there is time for several runs, and for searches beside them."""
+        return self._clock.left > max(_SHORT_TIME, _ORDERINGS_TO_SEARCH * self._ordering_seconds)
+
+    def early_ibound(self) -> int:
+        """That of a quick run with the upper bound alone."""
+        return self._affordable(_EARLY_RATE, _QUICK_STRETCH)
 
     def careful(self, clock: Clock, previous: int) -> tuple[Order, int] | None:
         """The order and the i-bound of a careful run, after one at the `previous` i-bound or 0."""

@@ -1,7 +1,7 @@
 """`auto`: the narrowest interval that a time limit allows.
 
 1. Exact elimination, at once if it is cheap. The model is simplified for all that follows.
-2. A quick run of both bounds, so that there is an answer early. Mean field on blocks follows it.
+2. A quick run, so that there is an answer early. Search and mean field start beside it.
 3. Exact elimination, in slices if need be, if it fits the i-bound and the time.
 4. Careful runs of the upper bound, at a larger i-bound each time that one converges. Meanwhile a
    second thread searches with the latest upper bound, for a lower bound and an estimate.
@@ -27,7 +27,7 @@ from engine.errors import InputError, LimitError
 from engine.model.model import Model
 from engine.model.stand_ins import model_to_bound
 from engine.run.driver import Driver
-from engine.run.preparation import check_size
+from engine.run.preparation import check_size, settle_assignment
 from engine.run.settings import SETTINGS, Settings
 from engine.run.steps import Kind, Phase, Step
 from engine.search.heuristic import Heuristic
@@ -65,13 +65,11 @@ _MAP_SHARE = 0.25
 _GUIDE_STEP, _FIRST_GUIDE = 1.4, 0.1
 # Making a heuristic and one narrow pass take about this long for each variable.
 _SECONDS_TO_GUIDE = 5e-5
-# Runs of the lower bound are tried if the quick run's lies within this share of the gap of the
-# search's, or if the estimate says that most of the gap is the lower bound's.
-_COMPETITIVE, _MOSTLY = 0.15, 0.65
+# Beside a search, runs of the lower bound are tried if the estimate says that this share of the gap
+# is the lower bound's.
+_MOSTLY = 0.65
 # They then have less time than the careful run, and above this i-bound take one variable fewer.
 _QUICKER_ABOVE = 5
-# Mean field gives up if its cuts look like losing this many times what the lower bound falls short.
-_LOSS_TO_TRY = 4.0
 
 
 class Auto:
@@ -87,7 +85,6 @@ class Auto:
         self._searcher: Searcher | None = None
         self._guide_upper, self._next_guide = math.inf, _FIRST_GUIDE
         self._known: tuple[int, ...] | None = None
-        self._quick_lower = -math.inf
         self._mean_field: MeanFieldTries | None = None
 
     def exact_at_once(self) -> bool:
@@ -148,24 +145,16 @@ class Auto:
         if self._searcher is not None:
             self._searcher.pause()
         given = self._given | {"task": "MAP", "query": (), "side": "both", "order": "cheapest"}
-        Auto(
-            self._model,
-            given,
-            found := Incumbent(self._model, tuple(Side), clock, task="MAP"),
-            clock,
-        ).run()
+        found = Incumbent(self._model, tuple(Side), clock, task="MAP")
+        Auto(self._model, given, found, clock).run()
         self._known = cast(tuple[int, ...] | None, found.assignment) or self._known
 
     @property
     def _done(self) -> bool:
-        width = self._incumbent.gap if self._marginals is None else self._marginals.width()
-        zero = self._incumbent.values[Side.UPPER] == -math.inf
-        searching = self._searcher is not None
-        return (
-            not self._clock.left
-            or zero
-            or (width if searching else self._incumbent.gap) < CLOSE_ENOUGH
-        )
+        if not self._clock.left or self._incumbent.values[Side.UPPER] == -math.inf:
+            return True
+        marginals = self._searcher and self._marginals
+        return (marginals.width() if marginals else self._incumbent.gap) < CLOSE_ENOUGH
 
     @property
     def _lower_share(self) -> float:
@@ -236,34 +225,51 @@ class Auto:
         asked = {"task": self._limits.task, "query": self._limits.query, "simplify": simplify}
         return replace(tree, initial_rounds=0, move_rounds=0, **asked)  # type: ignore[arg-type]
 
-    def _quick(self, order: Order, clock: Clock) -> None:
-        """It goes on to the end of `clock` if too little time would be left to do better."""
-        searching = self._searcher is not None
+    def _quick_settings(self, order: Order, clock: Clock) -> Settings:
+        searching, limits = self._searcher is not None, self._limits
         # Merging by pairs takes a batch per region of a bucket.
         dense = len(self._simple.factors) > _DENSE * len(self._simple.free)
-        settings = self._settings(
+        shared = {"strategy": "scope-one-pass" if dense else "merge-score", "order": order.choice}
+        both = self._settings(
             ibound=self._sizing.quick_ibound(),
-            strategy="scope-one-pass" if dense else "merge-score",
-            order=order.choice,
-            side="upper" if self._limits.side == "upper" and not searching else "both",
+            side="upper" if limits.side == "upper" and not searching else "both",
             start="assignment",
             batch=1.0,
             move_rounds=2,
+            **shared,
         )
+        if limits.maximises or not (searching and self._sizing.has_time_to_search):
+            return both
+        self._known, why_zero = settle_assignment(self._simple, both, clock)
+        # The second thread finds lower bounds sooner than a second set of tables would.
+        alone = {"side": "upper", "assignment": self._known, "batch": 0.6, "move_rounds": 5}
+        return (
+            both
+            if why_zero
+            else self._settings(ibound=self._sizing.early_ibound(), **alone, **shared)
+        )
+
+    def _quick(self, order: Order, clock: Clock) -> None:
+        """It goes on to the end of `clock` if too little time would be left to do better."""
+        searching = self._searcher is not None
         own, brief = clock.part(1.0), clock.part(_QUICK_SHARE if searching else 1.0)
+        settings = self._quick_settings(order, clock)
         driver = Driver(self._model, settings, clock, order)
         upper, only_run = driver.state.bounds[Side.UPPER], clock.left < _SET_UPS * own.elapsed
         for step in (steps := self._follow("quick run", driver, own)):
-            self._known, self._quick_lower = self._known or step.assignment, step.best_lower
+            self._known = self._known or step.assignment
             if self._done:
                 break
+            if step.kind is Kind.SELECT and self._mean_field is None:
+                self._try_mean_field(upper)
             if step.kind is Kind.ROUND and self._clock.elapsed > self._next_guide:
                 self._offer(upper)
             enough = step.phase is Phase.FINAL and step.round >= _QUICK_ROUNDS
             enough = (enough and own.left > 4 * own.elapsed) or not (brief.left or only_run)
             if enough and step.round and settings.final_rounds is None:
                 break
-        self._try_mean_field(upper)
+        if self._mean_field is None:
+            self._try_mean_field(upper)
         self._offer(upper)
         # Rounds are cheap beside the moves, and the lower bound needs hundreds of them.
         polishing = self._limits.has_lower_tables and not searching
@@ -309,16 +315,10 @@ class Auto:
 
     def _lower(self, guide: Bound, shared: dict[str, int], clock: Clock) -> None:
         """Runs of the lower bound. Beside a search they go on only while they keep up with it."""
-        incumbent, order, searching = (
-            self._incumbent,
-            self._limits.order,
-            self._searcher is not None,
-        )
-        lead = incumbent.values[Side.LOWER] - self._quick_lower
+        incumbent, order = self._incumbent, self._limits.order
+        searching, tries = self._searcher is not None, self._mean_field
         mostly_lower = incumbent.lower_shortfall > _MOSTLY * incumbent.gap
-        promising = mostly_lower or lead <= _COMPETITIVE * incumbent.gap
-        if self._mean_field is not None and self._mean_field.best >= incumbent.values[Side.LOWER]:
-            promising = False
+        promising = mostly_lower and not (tries and tries.best >= incumbent.values[Side.LOWER])
         if self._done or not clock.left or (searching and not promising):
             return
         runs = LowerRuns(self._simple, guide, self._known, self._limits.seed, clock, mostly_lower)
@@ -360,7 +360,7 @@ class Auto:
             beliefs, ibound = upper.marginals(), limits.ibound or len(self._simple.free)
 
             def job(clock: Clock) -> Callable[[Incumbent], None]:
-                found = tries.run(beliefs, entries, ibound, _LOSS_TO_TRY * shortfall, clock)
+                found = tries.run(beliefs, entries, ibound, shortfall, clock)
                 return lambda incumbent: incumbent.take_mean_field(point, found, known, ibound)
 
             self._searcher.do_next(job)
