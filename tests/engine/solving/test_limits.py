@@ -13,6 +13,7 @@ from engine.clock import Clock, OutOfTime
 from engine.run.driver import Driver
 from engine.run.selection import Selector
 from engine.run.state import State
+from engine.solving.precompile import load_kernels
 from engine.structure import moves
 
 pytestmark = pytest.mark.slow
@@ -95,6 +96,7 @@ def test_annealing_stops_with_the_clock(monkeypatch):
 def test_too_many_states_are_refused_before_any_search(monkeypatch):
     with pytest.raises(LimitError, match="1,000,000,000,000 states"):
         Model((2, 10**12), ())
+    load_kernels(Settings(start="assignment"))
     monkeypatch.setattr(annealer, "cool", None)
     with pytest.raises(LimitError, match="smallest join graph"):
         record(Model((4_000_000,) * 50, ()), start="assignment")
