@@ -8,6 +8,7 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import networkx as nx
 import numpy as np
@@ -105,6 +106,15 @@ def framed(places: Floats, halves: Floats, margin: float = LEAST_GAP) -> Router:
     low, high = (places - halves).min(0) - margin, (places + halves).max(0) + margin
     extent = np.maximum(high - low, 100)
     return Router(places - (low + high - extent) / 2, halves, extent)
+
+
+@lru_cache(maxsize=32)
+def tightened(router: Router, across: float, down: float, margin: float) -> Router:
+    """The placement with its distances cut to these shares, as far as its nodes allow."""
+    shares = np.array([across, down])
+    while shares.min() < 1 and spread_needed(router.places * shares, 1.1 * router.halves) > 1:
+        shares = np.minimum(1.05 * shares, 1)
+    return router if shares.min() == 1 else framed(router.places * shares, router.halves, margin)
 
 
 def spread_needed(places: Floats, halves: Floats) -> float:

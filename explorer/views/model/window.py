@@ -17,7 +17,14 @@ from engine.model.model import Floats
 from explorer.render.camera import Camera, Shown, start_of
 from explorer.render.scene import Point, Size
 from explorer.session.frame import Frame
-from explorer.session.placement import FONT, LEAST_RADIUS, Nodes, position_of, spread_needed
+from explorer.session.placement import (
+    FONT,
+    LEAST_RADIUS,
+    Nodes,
+    position_of,
+    spread_needed,
+    tightened,
+)
 from explorer.session.routing import LEAST_GAP, Router
 
 OVERVIEW_HEIGHT = 54
@@ -27,6 +34,8 @@ MOST_DRAWN = 150
 # at all, that of a window, and the largest.
 _WHOLE_FONT, _LEAST_FONT, _WINDOW_FONT, _LARGEST_FONT = 8.0, 6.0, 11.5, 22.0
 _EDITING_FONT = 16.0
+# Up to this many edges, a model is drawn closer together to bring its type nearer to this size.
+_MOST_TIGHTENED_EDGES, _WANTED_FONT = 80, 12.0
 # In a larger model that is no grid, a variable's neighbours lie too far away for a window.
 _MOST_FOLLOWED = 45
 # More nodes than this would hold up a step, so coarse cells stand in for them.
@@ -110,16 +119,19 @@ def model_window(frame: Frame, size: Size, editing: bool = False) -> ModelWindow
     layout, subject = frame.run.graph_layout, frame.run.subject.unedited.title
     router, card = layout.router, np.array([size.width, size.height])
     low, extent = (np.zeros(2), router.extent) if editing else _bounds(frame)
+    camera = size.camera if size.camera and size.camera.subject == subject else None
+    if not (editing or size.complete or (camera and camera.zoom > 1)):
+        router, low, extent = _for_a_small_card(frame, size) or (router, low, extent)
     fit = float((card / extent).min())
     whole = np.minimum(card / extent, fit * (1.3 if layout.grid and not editing else 3))
     largest = (_EDITING_FONT if editing else _LARGEST_FONT) / FONT * size.zoom
     # A figure can be as large as it likes, so its nodes leave more room to the edges.
     largest = min(largest, 0.78 * fit) if size.complete else largest
-    camera = size.camera if size.camera and size.camera.subject == subject else None
     follows = camera is None and fit * FONT < _WHOLE_FONT and len(router.places) > 0
     if follows:
-        zoom = _WINDOW_FONT / FONT * size.zoom / fit
-        camera = Camera(subject, zoom, *((_focus(frame, card / whole / zoom) - low) / extent))
+        zoom = _window_scale(size) / fit
+        room = (card - (0, OVERVIEW_HEIGHT * size.zoom)) / np.maximum(whole, fit * zoom)
+        camera = Camera(subject, zoom, *((_focus(frame, room) - low) / extent))
     camera = camera or Camera(subject)
     stretch, top = whole * camera.zoom, 0.0
     if camera.zoom > 1:
@@ -159,6 +171,25 @@ def whole_size(frame: Frame) -> Size:
     return Size(max(width, 340), height, 1, Camera(frame.run.subject.unedited.title), True)
 
 
+def _for_a_small_card(frame: Frame, size: Size) -> tuple[Router, Floats, Floats] | None:
+    """A small model drawn closer together, and its bounds, if that lets its names be larger."""
+    layout, card = frame.run.graph_layout, np.array(size[:2])
+    count = len(layout.couplings)
+    if (
+        not 1 < count <= _MOST_FOLLOWED
+        or sum(map(len, layout.couplings)) > 2 * _MOST_TIGHTENED_EDGES
+    ):
+        return None
+    _, extent = _bounds(frame)
+    # Coarse shares let nearly equal cards use the same paths.
+    shares = np.clip(np.floor(10 * card / extent * FONT / (_WANTED_FONT * size.zoom)) / 10, 0.3, 1)
+    margin = 1.6 * LEAST_GAP if layout.grid and layout.grid.torus else LEAST_GAP / 2
+    router = tightened(layout.router, *shares.tolist(), margin)
+    fit = min(card / router.extent)
+    gains = fit > 1.05 * min(card / extent) and fit * FONT >= _WHOLE_FONT
+    return (router, np.zeros(2), router.extent) if gains else None
+
+
 def _bounds(frame: Frame) -> tuple[Floats, Floats]:
     """The corner and the size of the part of the layout that is in use."""
     router = frame.run.graph_layout.router
@@ -168,6 +199,11 @@ def _bounds(frame: Frame) -> tuple[Floats, Floats]:
     reach = router.halves + 2.5 * LEAST_GAP
     low = np.maximum((router.places - reach).min(0), 0)
     return low, np.minimum((router.places + reach).max(0), router.extent) - low
+
+
+def _window_scale(size: Size) -> float:
+    """Large type gives way in a low card, which would otherwise show hardly any variable."""
+    return _WINDOW_FONT / FONT * min(size.zoom, max(size.height / 260, 1))
 
 
 def _wanted(frame: Frame) -> tuple[int, ...]:
@@ -180,7 +216,7 @@ def _focus(frame: Frame, room: Floats) -> Floats:
     """The middle of the wanted variables, or as near to it as keeps the first well in sight."""
     router, wanted = frame.run.graph_layout.router, list(_wanted(frame))
     places = router.places[wanted]
-    reach = np.maximum(0.38 * room - router.halves[wanted[0]], 0)
+    reach = np.maximum(0.42 * room - router.halves[wanted[0]], 0)
     return np.clip((places.min(0) + places.max(0)) / 2, places[0] - reach, places[0] + reach)
 
 
@@ -203,7 +239,7 @@ def _neighbourhood(
     if not set(selected) <= {centre, *others, *layout.couplings[centre]}:
         centre, *others = selected
     around = tuple(dict.fromkeys([*others, *layout.couplings[centre]]))
-    scale, origin = _WINDOW_FONT / FONT * size.zoom, np.array(area[0])
+    scale, origin = _window_scale(size), np.array(area[0])
     members, router = _ring(layout.nodes, centre, around, *((area[1] - origin) / scale).tolist())
     points = map(tuple, (origin + router.places * scale).tolist())
     caption = f"around {frame.names[centre]}:\n{len(members)} of {len(frame.names):,} variables"

@@ -23,11 +23,12 @@ from explorer.session.sources import Subject
 from explorer.views.join_graph.picture import join_graph_scene
 from explorer.views.join_graph.window import whole_size
 from explorer.views.model.picture import model_scene
+from explorer.views.model.window import model_window
 from tests.explorer.runs import computed
 
 MODELS = Path(__file__).parents[4] / "shared" / "models"
-# The model's picture at 1280×720, and a wide one while presenting.
-CARD, WIDE = Size(343, 328), Size(900, 420, 1.5)
+# The model's picture at 1280×720, a wide one, and the low one of Present.
+CARD, WIDE, LOW = Size(343, 328), Size(900, 420, 1.5), Size(350, 215, 1.4)
 QUICK = {"initial_rounds": 0, "move_rounds": 0, "final_rounds": 0, "strategy": "scope"}
 
 
@@ -85,7 +86,7 @@ def ends_of(scene, points):
 def test_no_edge_passes_under_a_node_that_it_does_not_join(name):
     run = named_run(name)
     moves = run.indices[Kind.MOVE]
-    for index, size in ((0, WIDE), (moves[len(moves) // 2], CARD), (run.last, CARD)):
+    for index, size in ((0, WIDE), (moves[len(moves) // 2], CARD), (run.last, LOW)):
         scene = model_scene(Frame(run, index), size, LIGHT)
         edges = drawn_edges(scene)
         assert edges
@@ -150,6 +151,13 @@ def test_a_grid_that_fits_is_whole_and_fills_the_card(side, shown):
     assert scene.spots[-1].y - scene.spots[0].y + scene.spots[0].height > 0.8 * CARD.height
 
 
+@pytest.mark.parametrize("name", ["5×5 Ising grid", "3×3 grid, centre first", "Petersen graph"])
+def test_a_small_model_has_large_names_in_a_low_card(name):
+    scene = model_scene(Frame(run := named_run(name), 0), LOW, LIGHT)
+    assert len(scene.spots) == len(run.model.names)
+    assert float(scene.labels[0].font_size[:-2]) >= 12.5
+
+
 def test_a_large_grid_has_a_readable_window_and_can_be_seen_whole():
     frame = Frame(run := named_run("20×20 Ising grid"), run.opening)
     window = model_scene(frame, CARD, LIGHT)
@@ -159,6 +167,14 @@ def test_a_large_grid_has_a_readable_window_and_can_be_seen_whole():
     assert len(model_scene(frame, whole, LIGHT).spots) == 400
     elsewhere = CARD._replace(camera=Camera("another model"))
     assert model_scene(frame, elsewhere, LIGHT) == window
+
+
+@pytest.mark.parametrize("name", ["alarm.bif", "20×20 Ising grid"])
+def test_a_window_always_holds_the_current_variable(name):
+    run = named_run(name)
+    for index in run.bucket_ends[:: len(run.bucket_ends) // 25]:
+        frame = Frame(run, index)
+        assert frame.current in model_window(frame, LOW).places
 
 
 def test_a_zoom_keeps_the_point_under_the_pointer_and_a_pan_follows_it():
