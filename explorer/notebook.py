@@ -24,7 +24,7 @@ from explorer.export.subjects import drawable
 from explorer.render.html import join, tag
 from explorer.session.sources import Subject
 
-_HEIGHT, _LIVE_HEIGHT = 620, 720
+_HEIGHT, _LIVE_HEIGHT = 620, 780
 _SERVER = NotebookServer()
 
 

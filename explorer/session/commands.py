@@ -50,6 +50,7 @@ class Command(NamedTuple):
     place: Place = OPENING
     recorded: bool = False
     on_read: Callable[[Subject], None] | None = None
+    exact: float | None = None
 
     @property
     def target(self) -> Target:

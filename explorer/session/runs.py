@@ -101,10 +101,10 @@ class SessionRuns(Observable):
         early = self._cursor.target is not None and (self.computing or self.paused)
         return self._place.step if early and self._place.step is not None else self._cursor.index
 
-    def start(self, request: Request, place: Place = OPENING) -> None:
-        """Compute the run that `request` asks for, and show it at `place`."""
+    def start(self, request: Request, place: Place = OPENING, exact: float | None = None) -> None:
+        """Compute the run that `request` asks for, and show it at `place`. `exact` may be known."""
         work = partial(compute_run, request)
-        self._request(Command(work, "Starting the engine", request, place=place))
+        self._request(Command(work, "Starting the engine", request, place=place, exact=exact))
 
     def read(self, source: Source, status: str, on_read: Callable[[Subject], None]) -> None:
         """Read a model and hand it to `on_read`. It replaces any request under way."""
@@ -257,6 +257,7 @@ class SessionRuns(Observable):
             self._stop_runs()
             self._stepping[job], run.job, self._unsolved = (command, run), job, False
             self._set(all=(run,), request=command.request, status=None, live=None)
+            run.exact = command.exact if run.exact is None else run.exact
             if run.exact is None:
                 self._solve(job.key)
             if text := " ".join((*run.subject.notes, note)).strip():

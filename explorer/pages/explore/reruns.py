@@ -91,7 +91,7 @@ class Reruns:
                     earlier = [run for run in runs.all if is_good(run)][:MOST_EARLIER]
                     cause = f"{edit.file} is reloaded."
                     self._rerun = _Rerun(request, earlier, session.cursor.index, cause)
-                    runs.start(request)
+                    runs.start(request, exact=root.exact)
                     return
             if edit.error is None:
                 session.tell(f"{edit.file} is reloaded.")

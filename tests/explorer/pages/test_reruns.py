@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine import GridSpec, InputError, Kind, generate_grid, record
+from engine import GridSpec, InputError, Kind, exact, generate_grid, record
 from engine.strategies.shipping import PluginCode, pack_plugins
 from explorer.cli.plugin_files import PluginFiles
 from explorer.pages.explore.reruns import Reruns
@@ -55,11 +55,13 @@ def editor(visitor, tmp_path):
     return Editor(visitor, tmp_path / "mine.py")
 
 
+@pytest.mark.slow
 def test_an_edit_reruns_and_goes_to_the_first_choice_that_changed(editor, visitor):
     before = visitor.cursor.run
     editor.save(LAST, "is the first that changed")
     new, old = visitor.runs.all
     assert old is before and visitor.cursor.run is new and new.name == "mine,alpha=2"
+    assert new.exact == old.exact == pytest.approx(exact(new.model).ln_z)
     assert new.trace.steps == record(new.model, strategy="mine,alpha=2", **FEW).steps
     fork = next(i for i, step in enumerate(new.trace) if step.change != old.trace[i].change) - 1
     assert visitor.cursor.index == fork and new.trace[fork].kind is Kind.SELECT
@@ -73,6 +75,7 @@ def test_an_edit_reruns_and_goes_to_the_first_choice_that_changed(editor, visito
     editor.save(f"3 * {LAST}", "No choice changed.")
 
 
+@pytest.mark.slow
 def test_a_broken_edit_shows_its_line_and_keeps_the_last_good_run(editor, visitor):
     good, step = visitor.cursor.run, visitor.cursor.index
     editor.save("1 +", "(mine.py, line 5)")
@@ -103,6 +106,7 @@ def test_versions_of_one_class_of_a_notebook_stay_apart():
     assert len(OFFERED.code.sources) == 2
 
 
+@pytest.mark.slow
 def test_a_page_that_was_left_runs_again_only_on_returning(editor, visitor):
     editor.reruns.leave()
     editor.path.write_text(SOURCE.format(LAST))
