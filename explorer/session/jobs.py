@@ -47,7 +47,10 @@ class SessionJobs:
 
         def deliver(items: list[Any]) -> None:
             waiting.extend(items)
-            self._post(receive)
+            try:
+                self._post(receive)
+            except (AttributeError, RuntimeError):  # Bokeh has destroyed the page's document.
+                job.cancel()
 
         job = Job(work, deliver, id(self), **options)
         self._survives_pause[job] = survives_pause

@@ -1,6 +1,7 @@
 """A plug-in's file is saved, and the page runs it again."""
 
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from explorer.cli.plugin_files import PluginFiles
 from explorer.pages.explore.reruns import Reruns
 from explorer.session.request import Request
 from explorer.workers.plugins import OFFERED
+from tests.explorer.servers import PATIENCE_SECONDS, serving
 from tests.explorer.visitors import SMALL
 
 SOURCE = """\
@@ -117,3 +119,18 @@ def test_a_page_that_was_left_runs_again_only_on_returning(editor, visitor):
     editor.reruns.enter()
     visitor.wait_until(lambda: visitor.notice and "first that changed" in visitor.notice.text)
     assert visitor.runs.all[1].name.startswith("mine@")
+
+
+@pytest.mark.slow
+def test_the_server_notices_a_file_that_an_editor_replaced(tmp_path):
+    (path := tmp_path / "mine.py").write_text(SOURCE.format(FIRST))
+    command = ["explorer.cli", "serve", "--no-browser", "--plugin", str(path)]
+    with serving(command, tmp_path / "log") as server:
+        (saved := tmp_path / "mine.py~").write_text(
+            SOURCE.format(LAST), "utf-8-sig", newline="\r\n"
+        )
+        saved.replace(path)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while "mine.py is reloaded." not in server.log.read_text():
+            assert time.monotonic() < deadline, server.log.read_text()
+            time.sleep(0.05)
