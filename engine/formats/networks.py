@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.model.conditionals import ROW_ROUNDING
 from engine.model.model import Floats, Model
 
-# Rows that are rounded to three decimals miss 1 by less.
-_ROUNDING = 0.002
 _NAMED = 8
 
 
@@ -38,7 +37,7 @@ def worst_row_sums(tables: Sequence[Floats], lengths: Sequence[int]) -> Floats:
 def _row_note(model: Model, children: Sequence[int | None]) -> str | None:
     lengths = [1 if child is None else model.domains[child] for child in children]
     sums = worst_row_sums([factor.table for factor in model.factors], lengths)
-    if not (faulty := np.flatnonzero(abs(sums - 1) > _ROUNDING)).size:
+    if not (faulty := np.flatnonzero(abs(sums - 1) > ROW_ROUNDING)).size:
         return None
     first = int(faulty[0])
     owner = f"factor {first}" if (child := children[first]) is None else model.names[child]

@@ -59,7 +59,7 @@ def add_buttons(plot: figure, on_press: Callable[[str], None]) -> None:
         button.on_click(partial(on_press, action))
         buttons.append(button)
     corner: dict[str, str | None] = {"position": "absolute", "right": "1px", "bottom": "1px"}
-    plot.update(min_border_right=WIDTH, elements=[Column(children=buttons, styles=corner)])
+    plot.update(min_border_right=WIDTH, elements=[Column(children=[*buttons], styles=corner)])
 
 
 def report_gestures(plot: figure, on_gesture: Callable[..., None]) -> None:

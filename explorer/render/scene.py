@@ -159,8 +159,3 @@ def clipped(line: Line, low: Point, high: Point) -> Line | None:
     x, y, across, down = line.x0, line.y0, line.x1 - line.x0, line.y1 - line.y0
     ends = (x + first * across, y + first * down, x + last * across, y + last * down)
     return Line(*ends, *line[4:]) if first < last else None
-
-
-def characters(width: float, font: float) -> int:
-    """How many characters fit in `width`."""
-    return int(width / (CHARACTER_WIDTH * font))
