@@ -31,7 +31,7 @@ from engine.solving.solve import AUTO, solve
 from engine.structure.orders import Order, make_order
 from engine.worker import STOP_REQUESTED
 from explorer.session.graph_layout import GraphLayout, graph_layout
-from explorer.session.request import LECTURE, Request
+from explorer.session.request import Request
 from explorer.session.sources import Source, Subject
 from explorer.workers.limits import LIMITS
 from explorer.workers.pool import Pool
@@ -235,7 +235,7 @@ def compute_exact(model: Model, settings: Settings) -> Iterator[ExactValue]:
     yield solve_exactly(model, settings)
 
 
-def solve_exactly(model: Model, settings: Settings = LECTURE) -> ExactValue:
+def solve_exactly(model: Model, settings: Settings) -> ExactValue:
     """The value that runs with `settings` bound, unless it would take too much memory or time."""
     try:
         return ExactValue(_exact_within_limits(model, *question_of(settings)))

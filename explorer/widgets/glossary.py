@@ -26,6 +26,16 @@ TERMS = {
     "lookahead": "The strategy that tries every candidate, measures its gain, and takes the best. "
     "It is slow, and shows what a score could have found.",
     "marginal": "The probability of each state of some variables, with all others summed out.",
+    "MAP": "The task of finding the assignment with the largest weight. It takes a max wherever "
+    "ln Z takes a sum.",
+    "MAP value": "The natural log of the largest weight of any assignment. The value of the best "
+    "one found so far is its lower bound.",
+    "marginal MAP": "The task of finding the best states of the query's variables, with all others "
+    "summed out first. The natural log of that largest sum is the MMAP value.",
+    "decoding": "Reading an assignment off the messages: from the last bucket to the first, each "
+    "variable takes its best state, given those already chosen.",
+    "query": "The variables that marginal MAP maximises, or whose marginals matter most.",
+    "task": "What is asked of the model: ln Z, marginals, MAP or marginal MAP.",
     "min-fill": "The elimination order that always takes next the variable whose elimination adds "
     "the fewest fill-in edges.",
     "Potts model": "As an Ising model, but with any number of states. An edge only asks whether "
@@ -56,10 +66,10 @@ TERMS = {
     "does no harm. Leaving out terms can only lower Z, so the bound stays valid.",
     "elimination order": "The sequence in which the variables are summed out. It sets the width.",
     "estimate": "A value for ln Z with no guarantee. That of auto is the log of an unbiased "
-    "estimate of Z, from beams that are pruned at random. Its spread is their standard deviation.",
+    "estimate of Z, from beams that are pruned at random. Pass SD is their standard deviation.",
     "evidence": "Variables that are fixed to observed states. The sum runs over the others.",
-    "exact value": "ln Z itself, by bucket elimination with no split. It is shown when it fits "
-    "in memory.",
+    "exact value": "ln Z itself, or another task's value, by bucket elimination with no split. It "
+    "is shown when it fits in memory.",
     "factor": "A table of non-negative numbers over a few variables. The model is the product of "
     "its factors.",
     "field": "A factor on one variable, which favours some of its states.",
@@ -67,7 +77,7 @@ TERMS = {
     "strategy carried on from there. It is measured by making that run.",
     "gain": "How much one move tightens a bound. The bound is settled by many rounds before the "
     "move and again after it. Later moves do not count.",
-    "gap": "The upper bound minus the lower bound, in nats. At zero, ln Z is known.",
+    "gap": "The upper bound minus the lower bound, in nats. At zero, the value is known.",
     "heuristic": "A rating of a partial assignment. The upper bound's messages give one that is "
     "never below the mass of all its completions.",
     "i-bound": "The limit on a region's size: at most i-bound + 1 variables. Each step up "
@@ -77,8 +87,9 @@ TERMS = {
     "bounds equal ln Z.",
     "ln Z": "The natural log of the partition function Z: the sum, over all assignments, of the "
     "product of the factors.",
-    "lower bound": "A number that ln Z cannot be below. In each bucket one weight is positive and "
-    "the rest are negative (the reverse Hölder inequality). Blue, and marked ▲.",
+    "lower bound": "A number that the exact value cannot be below. For a sum, one weight in each "
+    "bucket is positive and the rest are negative (the reverse Hölder inequality). For a max, it "
+    "is the value of an assignment. Blue, and marked ▲.",
     "memory": "An estimate of the bytes in the run's arrays. It grows with the regions' tables.",
     "message": "What is left of a region once its bucket's variable is summed out. It goes to a "
     "region of a later bucket.",
@@ -114,8 +125,8 @@ TERMS = {
     "tightener": "The method by which a round updates shifts and weights.",
     "true MI": "The mutual information in the model itself, by exact elimination. A score only "
     "estimates it.",
-    "upper bound": "A number that ln Z cannot be above. All weights are positive (Hölder's "
-    "inequality). Orange, and marked ▼.",
+    "upper bound": "A number that the exact value cannot be above. All weights are positive "
+    "(Hölder's inequality), or 0 for a max. Orange, and marked ▼.",
     "weight": "The w of a mini-bucket's power sum (Σ f^(1/w))^w. At 1 that is a plain sum, near 0 "
     "a maximum, and just below 0 a minimum. A bucket's weights add up to 1.",
     "width": "The most variables that a message has under exact elimination in a given order. An "

@@ -56,8 +56,20 @@ def answer(number: int) -> str:
     return exercise_of(slides[-1], runs_of(number)).answer
 
 
-def test_there_are_eight_and_all_their_places_values_and_terms_exist() -> None:
-    assert [bool(runs_of(n)) for n in range(1, len(LESSONS) + 1)] == [True] * 8
+def test_there_are_nine_and_all_their_places_values_and_terms_exist() -> None:
+    assert [bool(runs_of(n)) for n in range(1, len(LESSONS) + 1)] == [True] * 9
+
+
+def test_a_max_and_a_sum_choose_differently_and_only_the_max_closes_its_gap() -> None:
+    runs = runs_of(9)
+    table = np.exp(runs["max"].model.factors[0].table)
+    values = [runs[name].exact for name in ("sum", "max", "over-a")]
+    assert np.exp(values) == pytest.approx([table.sum(), table.max(), table.sum(1).max()])
+    assert [runs[n].trace.assignment_at(-1) for n in ("max", "over-a")] == [(0, 0), (1, None)]
+    grid = runs["grid-max"]
+    assert len(grid.trace.graph_at(-1).regions) > 16 and answer(9) == "Yes"
+    assert at(grid, "start").lower < at(grid).lower == pytest.approx(grid.exact)
+    assert runs["corners"].trace.order.width > grid.trace.order.width
 
 
 def test_a_wider_beam_and_a_tighter_heuristic_narrow_the_gap() -> None:
