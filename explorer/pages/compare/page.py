@@ -25,6 +25,7 @@ from explorer.pages.compare.state import (
 )
 from explorer.pages.compare.table import progress_html, subject_html, table_html
 from explorer.pages.forms.model import variables_of
+from explorer.pages.posting import post_to
 from explorer.pages.shell import Shell
 from explorer.render.html import Html, tag
 from explorer.session.examples import Example
@@ -41,7 +42,7 @@ class Compare:
     def __init__(self, shell: Shell, explored: Session, examples: Sequence[Example]) -> None:
         self._shell, self._explored, self._examples = shell, explored, examples
         self._pair = PairCursor()
-        self._session = Session(shell.document.add_next_tick_callback, self._pair)
+        self._session = Session(post_to(shell.document), self._pair)
         self._state = ComparisonState(self._session)
         self._followed: Run | None = None
         self._own_model = self._own_variants = self._side_by_side = False
@@ -63,7 +64,7 @@ class Compare:
         self._session.watch(self.show)
         self._persistence = ComparePersistence(shell.browser, self._session, examples)
         self._restore()
-        self._watching = OFFERED.watch(self._edited, shell.document.add_next_tick_callback)
+        self._watching = OFFERED.watch(self._edited, post_to(shell.document))
 
     @property
     def comparison(self) -> ComparisonSetup | None:

@@ -14,6 +14,7 @@ from explorer.pages.explore.form import RunForm
 from explorer.pages.explore.live import LiveAuto
 from explorer.pages.explore.persistence import ExplorePersistence
 from explorer.pages.explore.reruns import Reruns
+from explorer.pages.posting import post_to
 from explorer.pages.shell import Shell
 from explorer.session.examples import Example
 from explorer.session.session import Session
@@ -27,9 +28,9 @@ class Explore:
 
     def __init__(self, shell: Shell, examples: Sequence[Example]) -> None:
         self._shell = shell
-        self.session = session = Session(shell.document.add_next_tick_callback)
+        self.session = session = Session(post_to(shell.document))
         self._reruns = Reruns(
-            session, shell.document.add_next_tick_callback, examples, lambda: shell.browser.arrived
+            session, post_to(shell.document), examples, lambda: shell.browser.arrived
         )
         self.debugger = debugger = Debugger(session)
         self._dashboard = Dashboard("", shell, debugger.select, session.cursor.seek, debugger.act)

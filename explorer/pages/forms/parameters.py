@@ -7,6 +7,7 @@ import panel as pn
 from engine.parameters import REQUIRED, Parameter, join, split, value_text
 from engine.registry import PluginRegistry
 from explorer.pages.forms import fields
+from explorer.pages.posting import post_to
 from explorer.workers.plugins import OFFERED, PluginEdit
 
 _IN_A_ROW = 2
@@ -21,7 +22,7 @@ class ParameterControls:
         self.layout = fields.stack()
         menu.param.watch(lambda _: self._build({}), "value")
         if (document := pn.state.curdoc) is not None:
-            self._watching = OFFERED.watch(self._edited, document.add_next_tick_callback)
+            self._watching = OFFERED.watch(self._edited, post_to(document))
 
     @property
     def text(self) -> str:

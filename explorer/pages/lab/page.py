@@ -18,6 +18,7 @@ from explorer.pages.lab.results import Results
 from explorer.pages.lab.state import Experiment
 from explorer.pages.lab.studies import opening_studies, runs_of, sized
 from explorer.pages.lab.text import STYLE, controls_html, entries_html, question_html
+from explorer.pages.posting import post_to
 from explorer.pages.shell import Shell
 from explorer.session.session import Session
 from explorer.widgets.markup import Markup, notice_html
@@ -33,7 +34,7 @@ class Lab:
 
     def __init__(self, shell: Shell) -> None:
         self._shell, self._studies = shell, opening_studies()
-        self._session = Session(shell.document.add_next_tick_callback)
+        self._session = Session(post_to(shell.document))
         self._session.watch(self.show)
         jobs = self._session.jobs
         self._experiments = {name: Experiment(jobs, s) for name, s in self._studies.items()}

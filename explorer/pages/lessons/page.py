@@ -17,6 +17,7 @@ from explorer.pages.lessons.panel import (
     waiting_html,
 )
 from explorer.pages.lessons.state import Course
+from explorer.pages.posting import post_to
 from explorer.pages.shell import Shell
 from explorer.render.html import Html
 from explorer.session.frame import UserSelection
@@ -36,7 +37,7 @@ class Lessons:
 
     def __init__(self, shell: Shell, folder: Path | None) -> None:
         self._shell, browser = shell, shell.browser
-        self._session = session = Session(shell.document.add_next_tick_callback)
+        self._session = session = Session(post_to(shell.document))
         self._course = course = Course(session, load_lessons(folder))
         self._kept = browser.kept.get(_SLOT, "")
         course.replies = parse_query(self._kept)

@@ -8,11 +8,13 @@ from weakref import WeakSet
 
 import panel as pn
 import pytest
+from bokeh.document import Document
 from bokeh.models import Plot
 from panel.custom import JSComponent
 
 from benchmarks.classroom_visitor import Visitor
 from explorer.pages.app import create_app
+from explorer.pages.posting import post_to
 from explorer.pages.shell import Shell
 from explorer.session.run import Run
 from explorer.session.session import Session
@@ -80,3 +82,14 @@ def test_a_destroyed_session_frees_every_page_and_run(caplog: pytest.LogCaptureF
         )
     assert [list(page) for page in left] == [[]]
     ending.result()
+
+
+def test_a_job_may_deliver_after_its_page_is_destroyed() -> None:
+    post = post_to(document := Document())
+    post(print)
+    assert len(document.session_callbacks) == 1
+    document.on_change(listener := lambda event: None)
+    document.destroy(listener)
+    with pytest.raises(AttributeError):
+        document.add_next_tick_callback(print)
+    post(print)
