@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.bounds.exact import exact, exact_memory
 from engine.bounds.interval import interval_text
@@ -218,7 +218,10 @@ def _compute_auto(subject: Subject, settings: Settings) -> Iterator[Status | Beg
         note += " That has no steps, so another run is shown in its place."
     note += f" {result.why_zero}" if result.why_zero else ""
     note += " Each bound has a run of its own, under Runs." * (len(runs.traces) > 1)
-    yield from play_recorded(subject, runs, note=note)
+    # Marginals by exact elimination are repeated as a run for ln Z, which has the same steps.
+    asked: dict[str, Any] = {"task": settings.task, "query": settings.query}
+    played = [(name, replace(t.settings, **asked), t.steps) for name, t in runs.traces.items()]
+    yield from play_recorded(subject, runs, played, note)
 
 
 def limited(steps: Iterable[Step]) -> Iterator[Step]:

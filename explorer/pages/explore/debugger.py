@@ -19,6 +19,7 @@ from explorer.session.session import Session
 from explorer.session.view_options import TABS, Detail, Flow, Listing, Shading, ViewOptions
 from explorer.settings_text import parse_field
 from explorer.views.controls import has_tab
+from explorer.views.intervals import from_auto
 from explorer.workers.pool import Work
 
 
@@ -135,7 +136,7 @@ class Debugger(Observable):
         A tab that the run does not have gives way to the bounds.
         """
         found, before = run and run.auto, self._run
-        if run and run.settings.task == "MAR":
+        if run and (run.settings.task == "MAR" or from_auto(run)):
             if before is None or before not in self._session.runs.all:
                 self._choose(detail=Detail.MARGINALS)
         elif found and found.estimate_is != "exact" and found != (before and before.auto):

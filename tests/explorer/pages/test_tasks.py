@@ -130,6 +130,19 @@ def test_marginals_lie_in_the_intervals_of_the_tab_and_the_grid():
         assert 0.5 + (mark.x - track.x) / track.width == pytest.approx(estimate)
 
 
+def test_the_marginals_of_auto_show_at_every_step_and_survive_saving():
+    run = computed(
+        Request(GRID, replace(LECTURE, strategy="auto", ibound=8, task="MAR", query=(7,)))
+    )
+    (opened,) = drawable(runs_from_bytes(runs_to_bytes(recorded([run])), "saved"))
+    assert (opened.settings.task, opened.settings.query) == ("MAR", (7,))
+    truth = exact(run.model, marginals=True).marginals
+    notes = [label.text for label in model_scene(Frame(opened, 0), SIZE, LIGHT).labels[::2]]
+    assert notes == [f"{p[1]:.2f}" for p in truth]
+    tab = Frame(opened, 0, view_options=ViewOptions(detail=Detail.MARGINALS))
+    assert "From what auto found" in card(tab, "bounds")
+
+
 def test_a_query_is_read_by_name_from_text_and_links():
     names = ["heart rate", "a,b", "0", "c"]
     model = from_arrays([([name], [1, 2]) for name in names])
