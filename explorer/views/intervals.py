@@ -1,9 +1,11 @@
 """The marginals that a frame has: each state's estimate, inside its guaranteed interval."""
 
+import math
 from typing import NamedTuple
 
 from engine.bounds.interval import bound_text
 from engine.bounds.side import Side
+from explorer.render.formatting import number
 from explorer.session.frame import Frame
 from explorer.session.run import Run
 from explorer.session.view_options import Detail
@@ -18,7 +20,18 @@ class Marginal(NamedTuple):
 
     @property
     def interval(self) -> str:
-        return f"{bound_text(self.low, Side.LOWER)}–{bound_text(self.high, Side.UPPER)}"
+        decimals = _decimals(self.high)
+        low = bound_text(self.low, Side.LOWER, decimals)
+        return f"{low}–{bound_text(self.high, Side.UPPER, decimals)}"
+
+
+def probability_text(probability: float) -> str:
+    return number(probability, _decimals(probability))
+
+
+def _decimals(probability: float) -> int:
+    """A rare state keeps two digits, down to one in a million."""
+    return min(max(1 - math.floor(math.log10(probability)), 3), 7) if probability > 0 else 3
 
 
 def from_auto(run: Run) -> bool:

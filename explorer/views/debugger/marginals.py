@@ -1,7 +1,7 @@
 """Marginals: estimates inside their guaranteed intervals, beside the beliefs and the truth."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median
 
 from engine.bounds.side import Side
@@ -12,7 +12,7 @@ from explorer.render.formatting import amount, clamps_text, counted, shorten, st
 from explorer.render.html import Html, aside, classes, join, selects, tag
 from explorer.session.frame import Frame, UserSelection
 from explorer.views.debugger.state_tables import grid, number_row, titled_row
-from explorer.views.intervals import Marginal, from_auto, marginal_of, shown_state
+from explorer.views.intervals import Marginal, from_auto, marginal_of, probability_text, shown_state
 
 _MOST_COLUMNS, _MOST_STATES = 40, 12
 # By variable, a probability for each state.
@@ -49,7 +49,7 @@ def marginals_html(frame: Frame, reading: Reading | None) -> Html | None:
     rows = [titled_row(f"probability{given}", (_head(frame, *c) for c in columns), "labels")]
     true = [truth[v][x] if v in truth else math.nan for v, x in columns]
     rows += _interval_rows([found[v][x] for v, x in columns], true) if found else ()
-    rows += [number_row("exact", true, "true")] * bool(truth)
+    rows += [_row("exact", true, "true")] * any(map(math.isfinite, true))
     rows += (number_row(titles[s], (p[v][x] for v, x in columns), s) for s, p in beliefs.items())
     table = grid(*rows, style="marginals")
     return join([tag("p", " ".join(about)), tag("div", table, class_="scroll")])
@@ -105,8 +105,12 @@ def _interval_rows(marginals: list[Marginal], true: list[float]) -> list[TableRo
     return [
         titled_row(key, gauges, "gauges"),
         titled_row("guaranteed interval", (Cell(m.interval) for m in marginals), "guaranteed"),
-        number_row("estimate", (m.estimate for m in marginals), "estimates"),
+        _row("estimate", (m.estimate for m in marginals), "estimates"),
     ]
+
+
+def _row(title: str, probabilities: Iterable[float], style: str) -> TableRow:
+    return titled_row(title, (Cell(probability_text(p)) for p in probabilities), style)
 
 
 def _gauge(marginal: Marginal, true: float) -> Html:

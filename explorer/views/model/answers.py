@@ -7,9 +7,18 @@ from explorer.render.formatting import number, shorten
 from explorer.render.palette import Palette
 from explorer.render.scene import Box, Point, Scene
 from explorer.session.frame import Frame
-from explorer.views.intervals import Marginal, marginal_of, shown_state, shows_marginals
+from explorer.text_width import text_width
+from explorer.views.intervals import (
+    Marginal,
+    marginal_of,
+    probability_text,
+    shown_state,
+    shows_marginals,
+)
 
 _MOST_STATES = 8
+# In pixels. Under this size of type, badges on all the nodes would hide their names.
+_ROOMY_FONT = 10
 
 
 class Answer(NamedTuple):
@@ -48,6 +57,12 @@ class Answers:
         tip = f"maximised: state {name} in the best assignment so far"
         return Answer(f"= {self._short(name)}", [tip])
 
+    def has_room(self, variable: int, font: float) -> bool:
+        """Whether the note is drawn. In a crowded picture, only for the variables asked about."""
+        frame = self._frame
+        roomy = frame.run.graph_layout.nodes.circles or font >= _ROOMY_FONT
+        return roomy or variable in (*frame.selected_variables, *frame.run.settings.query)
+
     def shade(self, variable: int) -> float | None:
         """From 0 to 1: the variable's state among its others, or the probability on show."""
         if self.marginals:
@@ -84,12 +99,15 @@ class Answers:
         likeliest = sorted(range(len(states)), key=lambda x: -states[x].estimate)[:_MOST_STATES]
         tip = [
             f"P({model.state_name(variable, x)}) is in {states[x].interval}, "
-            f"about {number(states[x].estimate)}"
+            f"about {probability_text(states[x].estimate)}"
             for x in sorted(likeliest)
         ]
         note = number(states[shown].estimate, 2)
-        if len(states) > 2 or not self._frame.run.graph_layout.nodes.circles:
-            note = f"{self._short(model.state_name(variable, shown))}: {note}"
+        named = f"{self._short(model.state_name(variable, shown))}: {note}"
+        nodes = self._frame.run.graph_layout.nodes
+        # A badge that is wider than its node would lie over the next one's.
+        fits = 0.8 * text_width(named) <= text_width(nodes.labels[variable]) + 1
+        note = named if (len(states) > 2 if nodes.circles else fits) else note
         return Answer(note, tip, states[shown])
 
     def _short(self, state: str) -> str:

@@ -189,7 +189,8 @@ class _ModelDrawing:
         self._shape(v, shape, fill, stroke, width, "3 2" if pieces > 1 else "solid")
         if self.window.has_names:
             share = self.slack.get(v, 0)
-            self._name(v, ink, f"{share:.0%}" if share >= 0.005 else answer.note if answer else "")
+            note = answer.note if answer and self.answers.has_room(v, self.window.font) else ""
+            self._name(v, ink, f"{share:.0%}" if share >= 0.005 else note)
         (x, y), (across, down) = self.window.places[v], self.window.half(v)
         if answer and answer.marginal:
             self.answers.gauge(self.scene, answer.marginal, (x, y), (across, down))

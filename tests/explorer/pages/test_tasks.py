@@ -30,7 +30,7 @@ from explorer.session.link import read_link, write_link
 from explorer.session.request import LECTURE, Request, query_text, with_numbered_query
 from explorer.session.sources import from_grid
 from explorer.session.view_options import Detail, Flow, Listing, Shading, ViewOptions
-from explorer.views.intervals import marginal_of
+from explorer.views.intervals import Marginal, marginal_of
 from explorer.views.model.picture import model_scene
 from explorer.views.readout import readout_html
 from explorer.views.registry import VIEWS
@@ -128,6 +128,11 @@ def test_marginals_lie_in_the_intervals_of_the_tab_and_the_grid():
         low, estimate, high = marginal_of(frame, spot.variable)[1]
         assert interval.width / track.width == pytest.approx(high - low)
         assert 0.5 + (mark.x - track.x) / track.width == pytest.approx(estimate)
+
+
+def test_an_interval_is_rounded_outwards_and_keeps_a_rare_states_digits():
+    assert Marginal(0.3109, 0.32, 0.3291).interval == "0.310–0.330"
+    assert Marginal(1.19e-4, 2e-4, 2.31e-4).interval == "0.00011–0.00024"
 
 
 def test_the_marginals_of_auto_show_at_every_step_and_survive_saving():
