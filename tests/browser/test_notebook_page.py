@@ -28,7 +28,8 @@ class Mine(Adding):
         place = context.graph.position[move.variable]
         return Score({}, place=place)
 {}
-explore(generate_grid(GridSpec(rows=4, columns=4)), Mine(alpha=2), ibound=2, move_rounds=2)"""
+model = generate_grid(GridSpec(rows=4, columns=4))
+explore(model, Mine(alpha=2), ibound=2, initial_rounds=3, move_rounds=1, final_rounds=3)"""
 
 
 @pytest.fixture
@@ -103,7 +104,7 @@ def expected(sign):
             return sign * context.graph.position[move.variable]
 
     model = generate_grid(GridSpec(rows=4, columns=4))
-    return record(model, strategy=Mine, ibound=2, move_rounds=2)
+    return record(model, strategy=Mine, ibound=2, initial_rounds=3, move_rounds=1, final_rounds=3)
 
 
 def test_a_redefined_class_runs_beside_the_old_one(browser, lab, own_plugins):
