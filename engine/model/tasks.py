@@ -26,7 +26,7 @@ MAXIMISING = ("MAP", "MMAP")
 # A state for each variable, and None for one that is summed.
 Assignment = tuple[int | None, ...]
 
-_posed: WeakKeyDictionary[Model, dict[frozenset[int], Model]] = WeakKeyDictionary()
+_posed: WeakKeyDictionary[Model, dict[str, Model]] = WeakKeyDictionary()
 
 
 def value_name(task: str) -> str:
@@ -69,10 +69,11 @@ def posed(model: Model, task: str, query: Sequence[int | str] = ()) -> Model:
     maximised = frozenset(
         range(len(model.domains)) if task == "MAP" else query_numbers(model, query)
     )
-    # Only the last is kept, since a model may be asked many queries.
-    if maximised not in _posed.get(model, ()):
-        _posed[model] = {maximised: replace(model, maximised=maximised, known_grid=model.grid)}
-    return _posed[model][maximised]
+    # Only each task's last is kept, since a model may be asked many queries.
+    known = _posed.setdefault(model, {})
+    if task not in known or known[task].maximised != maximised:
+        known[task] = replace(model, maximised=maximised, known_grid=model.grid)
+    return known[task]
 
 
 def named_assignment(model: Model, assignment: Assignment) -> dict[str, str]:

@@ -27,8 +27,8 @@ from engine.search.heuristic import Heuristic
 # The beam that values an assignment between two steps has at most this width, and so many edges.
 _WIDTH, _EDGES = 1024, 200_000
 # Up to so many variables, every step that changes the bound is decoded. In larger models the steps
-# between two that are decoded are this share of the steps so far.
-_SMALL, _PAUSE = {"MAP": 150, "MMAP": 40}, 0.25
+# between two that are decoded are this multiple of the steps so far.
+_SMALL, _PAUSE = {"MAP": 150, "MMAP": 40}, {"MAP": 0.25, "MMAP": 3.0}
 
 
 class Decoded(NamedTuple):
@@ -105,7 +105,7 @@ class Decoding:
     def __init__(self, model: Model, settings: Settings, state: State, clock: Clock) -> None:
         self.best = Decoded()
         self._decoder, self._state, self._clock = Decoder(model, settings), state, clock
-        self._pause = _PAUSE * (len(state.graph.order) > _SMALL[settings.task])
+        self._pause = _PAUSE[settings.task] * (len(state.graph.order) > _SMALL[settings.task])
         self._suggested: list[Sequence[int]] = []
         self._changes = self._due = 0
 
@@ -126,5 +126,5 @@ class Decoding:
             upper, room = state.bounds[Side.UPPER], state.room - state.memory
             tried = [decode(upper), decode(state.believed[Side.UPPER]), *self._suggested]
             self.best = self._decoder.best_of(tried, upper, before, room, self._clock)
-            self._suggested, self._due = [], int((1 + self._pause) * self._changes)
+            self._suggested, self._due = [], int((1 + self._pause) * (self._changes + self._pause))
         return None if self.best is before else self.best.assignment

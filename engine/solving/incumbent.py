@@ -119,6 +119,8 @@ class Incumbent:
         self, point: RunPoint, found: BeamBounds, known: tuple[int, ...] | None
     ) -> None:
         """A search counts as the run up to `point`, followed by one SEARCH step."""
+        if found.lower <= self.values[Side.LOWER] and found.upper >= self.values[Side.UPPER]:
+            return
         last = point.run.steps[point.length - 1].searched(found, self._clock.total_elapsed)
         name = f"beam search of width {found.width:,}"
         run = self._extended(point, last, name, known, beam_width=found.width)
@@ -128,6 +130,8 @@ class Incumbent:
         self, point: RunPoint, found: MeanField, known: tuple[int, ...] | None, ibound: int
     ) -> None:
         """It counts as the run up to `point`, followed by one MEAN_FIELD step."""
+        if found.lower <= self.values[Side.LOWER]:
+            return
         last = point.run.steps[point.length - 1].with_mean_field(found, self._clock.total_elapsed)
         name, limits = f"mean field on {found.blocks:,} blocks", {"block_ibound": ibound}
         run = self._extended(point, last, name, known, block_entries=found.entries, **limits)

@@ -69,6 +69,7 @@ class Searcher:
         self._seeds = count(limits.seed << 32)
         self._seconds_per_edge = _FIRST_SECONDS_PER_EDGE
         self._guide: Guide | None = None
+        self._has_bounds = False
         self._offered, self._paused = threading.Event(), threading.Event()
         self._thread = ThreadPoolExecutor(1)
         self._work = self._thread.submit(lambda: None)
@@ -93,8 +94,11 @@ class Searcher:
         self._work.result()
 
     def close(self) -> None:
+        """If no pass for bounds has ended, one of width 1 still finds the known assignment."""
         self.pause()
         self._thread.shutdown()
+        if self._guide is not None and not self._has_bounds:
+            self._bounds(self._guide, 0.0, Clock())
 
     def finish(self, collect: Callable[[], None]) -> None:
         """Spend the rest of the time on bounds in this thread, and on sampling in the other.
@@ -151,6 +155,7 @@ class Searcher:
             self._known = cast(tuple[int, ...], found.assignment)
         self._note_pace(heuristic, found.width, clock.elapsed - started)
         self.found.put(lambda incumbent: incumbent.take_search(guide.point, found, known))
+        self._has_bounds = True
         return found
 
     def _estimate(self, guide: Guide, clock: Clock, last: bool = False) -> None:

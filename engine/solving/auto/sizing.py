@@ -1,6 +1,7 @@
 """Which orders and i-bounds `auto` can afford."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 from engine.bounds.slicing import Slicing, plan_slices
@@ -34,6 +35,7 @@ EXACT_FAST, EXACT_SLOW = 1e9, 2e7
 # A longer search for an order makes so many tries at a time. It starts if elimination takes at most
 # the first factor too long, and goes on within the second.
 _TRIES, _FIRST_REACH, _LATER_REACH, _WIDTH_TO_GAIN = 50, 2**14, 2**6, 8
+_MIN_FILL_LEEWAY = 12
 # Its share of the time, where elimination fits the time and where it does not.
 _NEAR_SHARE, _FAR_SHARE = 0.25, 0.08
 # It ends when so many turns in a row find nothing.
@@ -81,14 +83,20 @@ class Sizing:
             and self.slicing(self.narrowest_order, EXACT_FAST * self._clock.left) is not None
         )
 
-    def improved_order(self) -> Order:
-        """The narrowest order, after a longer search if that could bring elimination in reach."""
+    def improved_order(self, between: Callable[[], None]) -> Order:
+        """The narrowest order, after a longer search if that could bring elimination in reach.
+
+        `between` is called before each turn of that search.
+        """
         order, affordable = self.narrowest_order, EXACT_FAST * self._clock.left
-        if not self._may_choose or order.width > self._ibound + _WIDTH_TO_GAIN:
+        # The search varies min-fill, which on a large grid is far wider than the rows are.
+        far = self.first_order.width > order.width + _MIN_FILL_LEEWAY
+        if not self._may_choose or far or order.width > self._ibound + _WIDTH_TO_GAIN:
             return order
         search, clock = OrderSearch(self._model, order, self._limits.seed), self._clock.part(1.0)
         reach, failures = _FIRST_REACH, 0
         while order.entries < reach * affordable and self._ordering_seconds * _TRIES < clock.left:
+            between()
             slicing = self.slicing(order, affordable)
             if slicing is not None and slicing.work < 2 * EXACT_FAST * clock.elapsed:
                 break

@@ -128,7 +128,7 @@ class Auto:
             if self._exact(sizing.narrowest_order, clock.left * EXACT_FAST):
                 return
             raise
-        if self._done or self._exact(sizing.improved_order(), clock.left * EXACT_FAST):
+        if self._done or self._exact(sizing.improved_order(self._collect), clock.left * EXACT_FAST):
             return
         with suppress(LimitError):  # A third of the memory may hold no join graph at all.
             if self._limits.task == "MMAP":
@@ -258,6 +258,8 @@ class Auto:
         upper, only_run = driver.state.bounds[Side.UPPER], clock.left < _SET_UPS * own.elapsed
         for step in (steps := self._follow("quick run", driver, own)):
             self._known = self._known or step.assignment
+            if step.kind is Kind.START and settings.side == "upper":
+                self._offer(upper, at_any_cost=True)  # Only the search can give a lower bound.
             if self._done:
                 break
             if step.kind is Kind.SELECT and self._mean_field is None:
@@ -365,9 +367,10 @@ class Auto:
 
             self._searcher.do_next(job)
 
-    def _offer(self, upper: Bound) -> None:
+    def _offer(self, upper: Bound, at_any_cost: bool = False) -> None:
         """Give the search the upper bound of the latest step, if it is the best so far."""
-        if self._searcher is None or self._clock.left < _SECONDS_TO_GUIDE * len(self._simple.free):
+        has_time = self._clock.left >= _SECONDS_TO_GUIDE * len(self._simple.free)
+        if self._searcher is None or not (has_time or at_any_cost):
             return
         if -math.inf < upper.value < self._guide_upper:
             self._guide_upper, self._next_guide = upper.value, _GUIDE_STEP * self._clock.elapsed

@@ -169,3 +169,9 @@ def test_without_search_the_lower_bound_gains_from_a_larger_ibound():
     model = generate_grid(GridSpec(rows=8, columns=8))
     result = solve(model, ibound=6, time=600, beam_width=0)
     assert result.lower_run.name.startswith("lower run") and result.lower_run.settings.ibound == 6
+
+
+def test_a_stop_at_the_first_step_still_gives_both_bounds():
+    model, stop = generate_grid(GridSpec(rows=8, columns=8)), threading.Event()
+    result = solve(model, ibound=2, stop=stop, on_progress=lambda _: stop.set())
+    assert result.interrupted and -math.inf < result.lower < result.upper < math.inf

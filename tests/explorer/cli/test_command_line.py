@@ -121,7 +121,7 @@ def test_refusals_name_their_cause(grid, command, arguments, cause):
 def test_ctrl_c_prints_the_best_so_far(grid, capsys, monkeypatch):
     def solve(*arguments, on_progress, **settings):
         def press(progress):
-            if progress.rounds == 3 and not settings["stop"].is_set():
+            if not settings["stop"].is_set():
                 signal.raise_signal(signal.SIGINT)
 
         return real(*arguments, on_progress=press, **settings)
