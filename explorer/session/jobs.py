@@ -47,10 +47,7 @@ class SessionJobs:
 
         def deliver(items: list[Any]) -> None:
             waiting.extend(items)
-            try:
-                self._post(receive)
-            except (AttributeError, RuntimeError):  # Bokeh has destroyed the page's document.
-                job.cancel()
+            self._post(receive)
 
         job = Job(work, deliver, id(self), **options)
         self._survives_pause[job] = survives_pause

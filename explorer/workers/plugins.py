@@ -5,7 +5,6 @@ made take that name, so that their branches and measurements are still of the co
 """
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -97,9 +96,7 @@ class OfferedPlugins:
             self.errors.pop(edit.file, None)
             self.errors |= {edit.file: edit.error} if edit.error else {}
         for watcher in list(self._watchers):
-            # A page that has just gone takes no calls.
-            with suppress(AttributeError, RuntimeError):
-                watcher(edit)
+            watcher(edit)
 
 
 def _without_oldest(sources: dict[Key, Source]) -> dict[Key, Source]:

@@ -74,7 +74,7 @@ def run_once(pool: Pool, job: Job) -> None:
 def _pass_on(shared: _SharedJob, items: list[Any]) -> None:
     with _lock:
         shared.items += items
-        for job in list(shared.subscribers):
+        for job in shared.subscribers:
             try:
                 job.deliver(items)
             except Exception:  # One page that has just gone must not end the others' work.

@@ -5,19 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from bokeh.document import Document
 
 from engine import GridSpec, Kind, exact
 from engine.formats.files import File
 from explorer.pages.explore.debugger import Debugger
-from explorer.session.compute import WORKERS
 from explorer.session.frame import UserSelection
 from explorer.session.request import LECTURE, Request
 from explorer.session.run import Unit
-from explorer.session.session import Session
 from explorer.session.sources import from_files, from_grid
 from tests.explorer.runs import computed
-from tests.explorer.servers import PATIENCE_SECONDS
 from tests.explorer.visitors import SMALL, Visitor
 
 ENDLESS = Request(
@@ -114,10 +110,3 @@ def test_a_watcher_that_runs_before_the_debugger_never_gets_a_mixed_frame(visito
     old = [frame.reading for frame in drawn if frame and frame.run is first and frame.reading]
     new = [frame.reading for frame in early + drawn if frame and frame.run is not first]
     assert old and new and not any(reading is old[-1] for reading in new)
-
-
-def test_a_job_whose_page_has_gone_is_cancelled():
-    (document := Document()).callbacks.destroy()
-    session = Session(document.add_next_tick_callback)
-    job = session.jobs.submit(WORKERS, partial(range, 10**9), lambda job, item: None)
-    assert job.cancelled.wait(PATIENCE_SECONDS)
