@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -117,8 +118,9 @@ class _Sweeps:
     def _mean(self, index: int, kept: tuple[int, ...]) -> Floats:
         """The cut factor's mean under q, over all its axes but those `kept`."""
         table = self._model.conditioned[index].table
-        others = (x for axes, q in self.parts[index].items() if axes != kept for x in (q, axes))
-        return np.asarray(np.einsum(table, range(table.ndim), *others, kept))
+        operands: list[Any] = [table, range(table.ndim)]
+        operands += (x for axes, q in self.parts[index].items() if axes != kept for x in (q, axes))
+        return np.asarray(np.einsum(*operands, kept))
 
 
 def _cut_costs(model: Model, beliefs: Mapping[int, Floats]) -> Floats:

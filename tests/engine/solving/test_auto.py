@@ -82,7 +82,7 @@ def test_stopping_gives_the_best_so_far():
         if progress.rounds == 10:
             stop.set()
 
-    result = solve(WIDE, ibound=3, time=600, on_progress=watch, stop=stop)
+    result = solve(WIDE, ibound=3, beam_width=2, time=600, on_progress=watch, stop=stop)
     assert result.interrupted and not result.timed_out
     assert (result.lower, result.upper, result.rounds) == seen[-1][:3] and result.rounds == 10
 
