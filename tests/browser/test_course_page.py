@@ -78,10 +78,12 @@ def on_page(tab, number):
 
 
 def fits_the_phone(tab):
-    """Nothing of the page sticks out at the side, and the text can be read."""
+    """Nothing sticks out at the side, no card is cut short, and the text can be read."""
     boxes = tab.find(".lesson, .lesson button, section, .playback button, nav button")
     rights = boxes.evaluate_all("all => all.map(e => e.getBoundingClientRect().right)")
     assert max(*rights, tab.page.evaluate("document.documentElement.scrollWidth")) <= 390
+    cut = "all => all.filter(e => e.scrollHeight > e.clientHeight + 2 || e.clientHeight < 30)"
+    assert tab.find("section, .sentence").evaluate_all(f"{cut}.map(e => e.textContent)") == []
     size = "e => parseFloat(getComputedStyle(e).fontSize)"
     assert tab.find(".lesson .body, .sentence").first.evaluate(size) >= 13
 
@@ -139,6 +141,7 @@ def test_each_kind_of_question_is_answered_and_the_place_is_kept(where, visit, r
         expect(tab.find(".option")).to_have_text([re.compile("^✓ Right")])
         tab.button("Next" if page < 8 else "Back").click()
 
+    expect(tab.page).to_have_url(re.compile("page=8"))
     tab.page.goto(re.sub(r"page=8", "page=1", tab.page.url))
     expect(tab.find(".lesson .value")).not_to_have_text("0")
     tab.button("3").click()
@@ -183,9 +186,12 @@ def test_the_apps_lessons_work_on_a_phone(visit, server):
     on_page(tab, 4)
     # A swipe over a picture scrolls the page, and a tap on it answers.
     x, y = tab.page.wait_for_function(PLACE, arg=0).json_value()
-    swipe = {"x": x, "y": min(y, 690), "yDistance": -90, "gestureSourceType": "touch"}
-    tab.page.context.new_cdp_session(tab.page).send("Input.synthesizeScrollGesture", swipe)
-    assert tab.page.wait_for_function(PLACE, arg=0).json_value()[1] < y - 20
+    touch = partial(tab.page.context.new_cdp_session(tab.page).send, "Input.dispatchTouchEvent")
+    for rank, kind in enumerate(["touchStart", *["touchMove"] * 12]):
+        touch({"type": kind, "touchPoints": [{"x": x, "y": y - 25 * rank}]})
+    touch({"type": "touchCancel", "touchPoints": []})
+    scrolled = "e => e.scrollTop + e.clientHeight + 2 > e.scrollHeight"
+    tab.page.wait_for_function(scrolled, arg=tab.find(".text-and-views").element_handle())
     tab.page.touchscreen.tap(*tab.page.wait_for_function(PLACE, arg=2).json_value())
     expect(tab.find(".option.right")).to_have_text("✓ Right: c")
     tab.button("Next").tap()

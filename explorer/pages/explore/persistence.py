@@ -97,6 +97,8 @@ class ExplorePersistence:
         if page is not None and (page := page.capitalize()) not in self._shell.names:
             problems.append(f"The link names the page {page[:40]!r}, and there is none.")
             self._browser.write("page", {})
+        elif page == "Lessons":
+            self._shell.open(page)  # It has runs of its own, and need not wait for Explore's.
         else:
             self._page = page
         if problems:

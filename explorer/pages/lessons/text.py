@@ -54,7 +54,12 @@ def inline(text: str, slide: Slide, lookup: Lookup, terms: bool = True) -> Html:
             case "[":
                 shown, _, name = inside.partition("|")
                 linked = term(shown, name or None)
-                parts[index] = linked if terms else shown
+                parts[index] = shown
+                if terms:
+                    # A line may break after a button, also before a comma.
+                    rest = (after := parts[index + 1]).lstrip(".,:;?!)")
+                    parts[index] = tag("span", linked, after.removesuffix(rest), class_="unbroken")
+                    parts[index + 1] = rest
             case _:
                 reference = parse_reference(words, slide)
                 side = reference.name.partition("-")[0]
