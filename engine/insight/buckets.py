@@ -94,6 +94,7 @@ def _factors_by_region(trace: Trace, index: int) -> dict[int, dict[int, Factor]]
     factors = {number: factor for number, factor in enumerate(conditioned) if factor.scope}
     homes = graph.homes(graph.sort(factor.scope) for factor in factors.values())
     for (number, factor), home in zip(factors.items(), homes, strict=True):
+        assert home is not None
         held.setdefault(home, {})[number] = factor
     for step in trace.steps[1 : index + 1]:
         if (change := step.change) is not None:
@@ -135,5 +136,5 @@ def _shift(scope: Scope, logs: Floats) -> list[Operand]:
         return []
     for axis in reversed(range(1, len(scope))):
         if np.allclose(logs, logs.take([0], axis), rtol=0, atol=_ROUNDING):
-            scope, logs = scope[:axis] + scope[axis + 1 :], logs.take(0, axis)
+            scope, logs = scope[:axis] + scope[axis + 1 :], logs.take([0], axis).squeeze(axis)
     return [Operand("shift", scope, logs)]

@@ -88,7 +88,7 @@ class ExportedFrames:
         drawn = [_Card(name, sizes, self.store) for name, sizes in cards.items()]
         pictures = [picture for card in drawn for picture in card.pictures]
         places: dict[str, list[float]] = {picture.id: [] for picture in pictures}
-        frames = []
+        frames: list[dict[str, int]] = []
         shown: dict[str, int] = {}
         for before, index in pairwise([-1, *kept]):
             frame, passed = Frame(run, index), range(before + 1, index + 1)

@@ -59,7 +59,7 @@ def site_files(
 
 
 def _checked(lessons: Sequence[Lesson | Broken]) -> list[tuple[Lesson, LessonRuns]]:
-    ready, mistakes = [], []
+    ready, mistakes = [], list[str]()
     for lesson in lessons:
         try:
             if isinstance(lesson, Broken):

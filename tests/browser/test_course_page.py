@@ -166,7 +166,7 @@ def test_the_site_is_walked_on_a_phone_with_no_request_elsewhere(visit, site, si
         for page in range(len(lesson.slides)):
             on_page(tab, page + 1)
             fits_the_phone(tab)
-            tab.find("footer button").last.tap()
+            tab.page.touchscreen.tap(360, 735)  # The button at the foot that leads on.
     tab.page.get_by_role("link", name="My grid.run").tap()
     tab.button("First step").tap()
     tab.button("Step forward").tap()

@@ -11,7 +11,7 @@ from engine.model.generators import GridSpec
 from engine.run.settings import Settings
 from explorer.settings_text import parse_field
 
-_TYPE_NAMES = {
+_TYPE_NAMES: dict[type, str] = {
     str: "text in quotes",
     list: "a list in square brackets",
     dict: "a table, such as { key = value }",

@@ -20,11 +20,11 @@ _BACK, _NEXT = "PageUp", "PageDown"
 
 
 class Position(NamedTuple):
-    """A page of a lesson, which has that `rank` among `count`, and the runs of its `variant`."""
+    """A page of a lesson, which has that `rank` among `total`, and the runs of its `variant`."""
 
     lesson: Lesson
     rank: int
-    count: int
+    total: int
     page: int
     variant: Variant
     runs: dict[str, Run]
@@ -76,7 +76,7 @@ def page_html(position: Position, before: Html, after: Html, turned: bool = True
     top = tag("div", class_="top-of-page", data_into_view="" if turned else None)
     text = paragraphs(slide.text, slide, values_of(position.runs))
     body = join([top, before, text, _switches(position), after])
-    return _framed(position.lesson, position.rank, position.count, body, _footer(position))
+    return _framed(position.lesson, position.rank, position.total, body, _footer(position))
 
 
 def asking_html(exercise: Exercise, picks: Sequence[int] = (), so_far: Html | None = None) -> Html:
@@ -86,8 +86,7 @@ def asking_html(exercise: Exercise, picks: Sequence[int] = (), so_far: Html | No
         buttons = [button(option, "reply", rank, class_="option") for rank, option in options]
         if not exercise.by_variable:
             return join(buttons)
-        hint = aside("Pick it in a picture, or here.")
-        return join([hint, tag("div", *buttons, class_="picks")])
+        return join([aside("Pick it in a picture, or here."), tag("div", *buttons, class_="picks")])
     if isinstance(exercise, Number):
         entry = tag(
             "input", name="entry", type="number", step="any", required="", aria_label="Your answer"
@@ -169,7 +168,7 @@ def _footer(position: Position) -> Html:
         onward = button("Show the answer", "page", page + 1, key=_NEXT, title="Page Down")
     elif page + 1 < len(slides):
         onward = button("Next", "page", page + 1, key=_NEXT, class_="main", title="Page Down")
-    elif position.rank + 1 < position.count:
+    elif position.rank + 1 < position.total:
         onward = button("Next lesson", "lesson", position.rank + 1, key=_NEXT, class_="main")
     else:
         onward = button("Finish", "contents", "finish", key=_NEXT, class_="main")

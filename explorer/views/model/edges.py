@@ -111,7 +111,10 @@ class Edges:
     def draw(self) -> None:
         layout, window, palette = self.layout, self.window, self.palette
         thin = min(max(window.scale, 0.5), 1.6)
-        co_parents = (edge for edge in _at_focus(self.frame, window) if edge in layout.co_parents)
+        # Whoever is asked for an order must see every neighbour.
+        asked = self.frame.run.concealed and self.frame.run.eliminates and not window.caption
+        near = sorted(layout.co_parents) if asked else _at_focus(self.frame, window)
+        co_parents = (edge for edge in near if edge in layout.co_parents)
         for edge, path in edge_paths(layout, window, co_parents):
             self._line(path, self._colour(edge, palette.muted), 1.2 * thin, "2 3")
         reuse = Reuse(self.scene, self.frame.run, ("edges", window.geometry, palette))
