@@ -1,17 +1,21 @@
 """`auto` without search, against the best peer: `python -m benchmarks.tightness [PART]`.
 
 `public` takes the peers' bounds from peers.tsv. `generated` runs pyGMs itself, on models that were
-fixed here before any of them was solved, and that nothing is tuned on.
+fixed here before any of them was solved, and that nothing is tuned on. `dense` does the same
+on complete and bipartite graphs.
 """
 
 import math
 from collections.abc import Iterator
+from itertools import combinations, product
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
 from benchmarks import peer
 from benchmarks.common import chosen, heading, public_model, public_table, row, timed
-from engine import GridSpec, Model, Side, exact, generate_grid, make_order, solve
+from engine import Factor, GridSpec, Model, Side, exact, generate_grid, make_order, solve
 
 SECONDS = 10.0
 GENERATED = {
@@ -23,6 +27,13 @@ GENERATED = {
     "Random 16×16": GridSpec("random", 16, 16, seed=106),
     "Random 14×14, 10% zeros": GridSpec("random", 14, 14, seed=107, zeros=0.1),
     "Potts 11×11, 20% zeros": GridSpec("potts", 11, 11, seed=108, states=3, zeros=0.2),
+}
+# A seed, the pairs that have a factor, the states, and the largest magnitude of a log entry.
+DENSE = {
+    "Complete, 12 variables of 4 states, weak": (111, list(combinations(range(12), 2)), 4, 0.5),
+    "Complete, 12 variables of 4 states, strong": (112, list(combinations(range(12), 2)), 4, 2.0),
+    "Bipartite, 11 + 11 of 4 states": (113, list(product(range(11), range(11, 22))), 4, 1.0),
+    "Complete, 22 variables of 2 states": (114, list(combinations(range(22), 2)), 2, 1.0),
 }
 
 
@@ -65,8 +76,20 @@ def public() -> Iterator[Case]:
 
 
 def generated() -> Iterator[Case]:
-    for name, spec in GENERATED.items():
-        model = generate_grid(spec)
+    return _beside_pygms({name: generate_grid(spec) for name, spec in GENERATED.items()})
+
+
+def dense() -> Iterator[Case]:
+    return _beside_pygms({name: _dense_model(*spec) for name, spec in DENSE.items()})
+
+
+def _dense_model(seed: int, pairs: list[tuple[int, int]], states: int, strength: float) -> Model:
+    tables = np.random.default_rng(seed).uniform(-strength, strength, (len(pairs), states, states))
+    return Model((states,) * (1 + max(map(max, pairs))), tuple(map(Factor, pairs, tables)))
+
+
+def _beside_pygms(models: dict[str, Model]) -> Iterator[Case]:
+    for name, model in models.items():
         ln_z = exact(model).ln_z
         for ibound in (4, 8):
             # With zeros its matching gives NaN, so it also gets a run without.
@@ -113,6 +136,8 @@ def report(title: str, cases: Iterator[Case]) -> None:
     )
     row("No zeros: times narrower in a tenth of the time, median", f"{median(early):.1f}", "1")
     finite = sum(math.isfinite(lower) for lower, _ in with_zeros)
+    if not with_zeros:
+        return
     row("Zeros: finite lower bounds", f"{finite} of {len(with_zeros)}", "all")
     row(
         "Zeros: upper gap over the peer's, median", f"{median(r for _, r in with_zeros):.2f}", "0.5"
@@ -120,6 +145,6 @@ def report(title: str, cases: Iterator[Case]) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"public": public, "generated": generated}
+    parts = {"public": public, "generated": generated, "dense": dense}
     for part in chosen(parts):
         report(f"{part.capitalize()} models", parts[part]())

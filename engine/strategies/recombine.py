@@ -14,35 +14,36 @@ from engine.strategies.merge_score import MergeScore
 from engine.strategies.strategy import Best, Context
 from engine.structure.moves import Move
 
-# Only a bucket's heaviest regions are recombined, and only until it has this many in all.
-_HEAVIEST = 5
-_MOST_REGIONS = 12
+# By sweep: a bucket's heaviest so many regions are recombined, until it has so many in all. The
+# first sweep only merges. The last two are for dense models, whose buckets start with many regions.
+_SWEEPS = ((0, 0), (5, 12), (8, 16), (10, 24))
 
 
 class Recombine(MergeScore):
     summary = "Merges by expected gain, then adds mini-buckets that tie the full ones together."
 
-    _merging = True
+    _sweep = 0
 
     def go_on(self) -> bool:
-        merging, self._merging = self._merging, False
-        return merging
+        self._sweep += 1
+        return self._sweep < len(_SWEEPS)
 
     def moves(self, context: Context, bucket: int) -> Iterable[Move]:
         merges = list(context.merges(bucket))
-        return merges if merges or self._merging else self._recombinations(context, bucket)
+        return merges if merges or not self._sweep else self._recombinations(context, bucket)
 
     def shortlist(self, context: Context, buckets: Sequence[int]) -> dict[int, Best | None]:
         found = super().shortlist(context, buckets)
-        if self._merging:
+        if not self._sweep:
             return found
         return {b: best for b, best in found.items() if best or context.graph.pieces(b) == 1}
 
     def _recombinations(self, context: Context, bucket: int) -> Iterator[Move]:
         graph, regions = context.graph, context.graph.bucket(bucket)
-        if not 1 < len(regions) < _MOST_REGIONS or context.ibound < 2:
+        count, most = _SWEEPS[min(self._sweep, len(_SWEEPS) - 1)]
+        if not 1 < len(regions) < most or context.ibound < 2:
             return
-        heaviest = sorted(regions, key=context.bound.weight, reverse=True)[:_HEAVIEST]
+        heaviest = sorted(regions, key=context.bound.weight, reverse=True)[:count]
         with_influences = zip(heaviest, influences(context.bound, heaviest), strict=True)
         for (a, of_a), (b, of_b) in combinations(with_influences, 2):
             ranked = sorted(of_a | of_b, key=lambda v: -of_a.get(v, 0.0) - of_b.get(v, 0.0))

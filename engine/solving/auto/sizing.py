@@ -18,6 +18,8 @@ _SMALL_IBOUND = 4
 _QUICK_RATE, _QUICK_STRETCH = 7e4, 3e5
 _CAREFUL_RATE, _CAREFUL_STRETCH = 3e4, 1.5e6
 _EARLY_RATE = 3e3
+# The user's i-bound is taken at once up to this rate, since runs at smaller ones would be wasted.
+_ASKED_RATE = 1.5e5
 # With fewer seconds than this, the quick run is likely the only one, and takes a larger i-bound.
 _SHORT_TIME = 1.5
 # So it is if the time left would not pay for this many first orders.
@@ -126,6 +128,9 @@ class Sizing:
         if clock.left <= _SHARE_FOR_ANOTHER * clock.elapsed * (1 if previous else 0.2):
             return None
         ibound = max(self._affordable(_CAREFUL_RATE, _CAREFUL_STRETCH), previous + 1)
+        asked = self._limits.ibound or 0
+        if ibound < asked and self._estimate.entries(asked) <= _ASKED_RATE * clock.left:
+            ibound = asked
         # Where most variables are maximised, cooling takes many rounds. So those runs start small.
         if not previous and 2 * len(self._model.maximised) > len(self._model.domains):
             ibound = self.quick_ibound()
