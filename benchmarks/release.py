@@ -28,9 +28,15 @@ def trace(model):
     return interval(steps[-1].best_lower, steps[-1].best_upper) + cut
 
 def first_bounds(model):
-    stop = threading.Event()
-    found = solve(model, ibound=4, time=600, on_progress=lambda _: stop.set(), stop=stop)
-    return interval(found.lower, found.upper)
+    def note(progress):
+        if not stop.is_set():
+            stop.set()
+            ended[:] = time.perf_counter(), time.process_time()
+            found.append(interval(progress.lower, progress.upper))
+
+    stop, found = threading.Event(), []
+    solve(model, ibound=4, time=600, on_progress=note, stop=stop)
+    return found[0]
 
 def batches(model):
     steps, seconds, moves = Driver(model, Settings(**settings), Clock()).steps(), 0.0, 0
@@ -50,11 +56,12 @@ def one_round(model):
         seconds.append(time.perf_counter() - started)
     return sorted(seconds)[5]
 
-work = globals()[job]
+work, ended = globals()[job], []
 work(generate_grid(GridSpec(rows=6, columns=6)))
 started, used = time.perf_counter(), time.process_time()
 found = work(model if path is None else read_model(path))
-answer = found, time.perf_counter() - started, time.process_time() - used
+wall, cpu = ended or (time.perf_counter(), time.process_time())
+answer = found, wall - started, cpu - used
 """
 _BATCHES = {"schedule": "batches", "reach": "everywhere", "order": "min-fill", "start": "cold"}
 

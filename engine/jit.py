@@ -16,6 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Unsigned indices spare numba's check for negative ones, which would keep loops from vectorising.
 index = cast(Callable[[Any], int], numba.uint64)
+# For sums of a record's field and a signed number, which would otherwise be floats.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 @cache

@@ -104,6 +104,11 @@ class Bound:
         )
 
     @property
+    def has_beliefs(self) -> bool:
+        """Whether a backward pass has followed the last forward pass."""
+        return self._has_beliefs
+
+    @property
     def buckets(self) -> Rows:
         """The rows of the wiring that passes go over."""
         return self.layout.wiring.buckets if self.active is None else self.active.buckets

@@ -97,8 +97,9 @@ class _Simplifier:
         model = self._model
         for whole, factor in zip(model.factors, model.conditioned, strict=True):
             if factor.scope:
-                scope = tuple(sorted(factor.scope))
-                table = factor.table.transpose([factor.scope.index(v) for v in scope])
+                scope, table = tuple(sorted(factor.scope)), factor.table
+                if scope != factor.scope:
+                    table = table.transpose([factor.scope.index(v) for v in scope])
                 (self._add if factor is whole else self._add_split)(scope, table)
         while self._waiting:
             if (v := self._waiting.popleft()) in self._scopes and not self._fix(v):

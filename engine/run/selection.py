@@ -8,6 +8,7 @@ from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
+from engine.bounds.bound import Bound
 from engine.bounds.side import Side
 from engine.clock import Clock, OutOfTime
 from engine.collector import collector_paused
@@ -69,7 +70,7 @@ class Selector:
     @property
     def beliefs(self) -> Side | None:
         """The side whose beliefs the strategy sees now, if it looks at any."""
-        return self._context().bound.side if self._strategy.uses_beliefs else None
+        return self._believed().side if self._strategy.uses_beliefs else None
 
     def go_on(self) -> bool:
         with self._guarded("after the last bucket"):
@@ -192,18 +193,19 @@ class Selector:
         if offered:
             yield offered
 
+    def _believed(self) -> Bound:
+        bounds = self.state.believed.values()
+        return max(bounds, key=lambda bound: (math.isfinite(bound.value), bound.side == self._side))
+
     def _context(self, trials: Trials | None = None) -> Context:
-        state, settings = self.state, self.settings
+        state, settings, free = self.state, self.settings, self.state.room - self.state.memory
         return Context(
             model=self._model,
             graph=state.graph,
-            bound=max(
-                state.believed.values(),
-                key=lambda bound: (math.isfinite(bound.value), bound.side == self._side),
-            ),
+            bound=self._believed(),
             ibound=settings.ibound or len(self._model.domains),
-            largest=(state.room - state.memory) // _BYTES_TO_SCORE,
-            memory=state.room - state.memory,
+            largest=free // _BYTES_TO_SCORE,
+            memory=free,
             seed=settings.seed,
             clock=self._clock,
             at_weight_one=settings.belief_kind == "weight-one",

@@ -58,7 +58,7 @@ class State:
         self.room = settings.memory_limit - spent
         self.layout = Layout(JoinGraph(model.domains, origin.order), SHIFTS[settings.shifts])
         self.last_change = origin.change
-        self._settings = settings
+        self._settings, self._footprint = settings, settings.footprint
         self._own_tightener = not TIGHTENERS.is_built_in(settings.tightener)
         self._assignment = self._in_order(origin.assignment)
         self._active: ActiveBuckets | None = None
@@ -98,7 +98,7 @@ class State:
 
     @property
     def memory(self) -> int:
-        return memory_now(self.layout, self._settings.footprint)
+        return memory_now(self.layout, self._footprint)
 
     @property
     def work(self) -> int:
@@ -229,7 +229,7 @@ class State:
             del self.bounds[Side.UPPER], self._tighteners[Side.UPPER]
 
     def _memory_after(self, change: Change) -> int:
-        return memory_after(self.layout, self._settings.footprint, change)
+        return memory_after(self.layout, self._footprint, change)
 
     def _tighten(self, tightener: Tightener) -> None:
         tightener.bound.restrict(self._active)

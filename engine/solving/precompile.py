@@ -17,7 +17,7 @@ from engine.run.settings import Settings
 from engine.search.beam import Beam
 from engine.search.heuristic import Heuristic
 from engine.search.sampling import log_weights
-from engine.structure.orders import min_fill
+from engine.structure.orders import make_order
 
 
 def load_kernels(settings: Settings, zeros: bool = False) -> None:
@@ -50,7 +50,7 @@ def _load_mean_field() -> None:
 
 @cache
 def load_order_kernel() -> None:
-    min_fill(generate_grid(GridSpec(rows=1, columns=2)))
+    make_order(generate_grid(GridSpec(rows=1, columns=2)), "min-fill")
 
 
 @cache

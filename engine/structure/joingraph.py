@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import filterfalse, repeat
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from engine.display import Brief, Displayed, counted, listed
 from engine.model.model import Scope
@@ -85,15 +85,16 @@ class JoinGraph(Displayed):
         """For each of these ids, those of the region's children, oldest first."""
         return list(map(self._children.get, regions, repeat(())))
 
-    def homes(self, scopes: Iterable[Scope]) -> list[int | None]:
+    def homes(self, scopes: Iterable[Scope]) -> list[int]:
         """For each scope, which is sorted, the oldest region of its first bucket that holds it."""
         # No other region holds the whole scope of one.
         own = {region.scope: r for r, region in self.regions.items()}
         holders = cache(lambda bucket: Holders(region[:2] for region in self.bucket(bucket)))
-        return [
+        found = [
             self._buckets[s[0]][0] if len(s) == 1 else own[s] if s in own else holders(s[0]).find(s)
             for s in scopes
         ]
+        return cast(list[int], found)
 
     def holds(self, scope: Scope) -> bool:
         """Whether `scope`, which is sorted, lies inside a region of its first bucket."""

@@ -105,7 +105,7 @@ def first_fit(scopes: Sequence[Collection[int]], ibound: int) -> list[tuple[set[
 
 def relaxation(model: Model, graph: JoinGraph) -> Change:
     """The change that takes an empty graph to the fully relaxed one: a region per factor scope."""
-    scopes = [factor.scope for factor in model.conditioned if factor.scope]
+    scopes = [factor.scope for factor in model.conditioned if len(factor.scope) > 1]
     return plan(graph, scopes + [(v,) for v in graph.order])
 
 
@@ -130,7 +130,8 @@ def plan(graph: JoinGraph, scopes: Iterable[Sequence[int]]) -> Change:
         old, new = Holders([regions[r][:2] for r in graph.ids(graph.order[at])]), Holders()
         # Widest first, so that a narrower scope finds the new region that holds it.
         for scope, sender in sorted(here, key=_narrowness) if len(here) > 1 else here:
-            holder = new.find(scope) if new else None
+            # Every region of the bucket holds its variable alone.
+            holder = None if not new else new[0][0] if len(scope) == 1 else new.find(scope)
             if holder is None and (not old or (holder := old.find(scope)) is None):
                 new.append((holder := next_id + len(created), scope))
                 created.append(scope)

@@ -1,6 +1,7 @@
 """Elimination orders by name, and what exact elimination along one would cost."""
 
 import math
+import operator
 import sys
 from bisect import bisect_left
 from collections import Counter
@@ -18,12 +19,16 @@ from engine.model.model import Model
 from engine.model.names import is_index
 from engine.registry import PluginRegistry
 from engine.structure.greedy import Greedy
+from engine.structure.widths import message_counts
 
 # `cheapest` breaks ties at random until it has eliminated this many variables in all.
 _RESTART_VARIABLES = 12_000
 _MAX_RESTARTS = 24
 # An order with fewer table entries than this is solved faster than a better one is found.
 _CHEAP_ENTRIES = 200_000
+# Counting a message's variables by their states is the quicker way to its size, unless there are
+# more than so many kinds, or powers past this one.
+_FEW_SIZES, _WIDEST_POWER = 16, 3000
 # In `OrderSearch`: a weight's largest random factor, and the shares that a try may draw anew.
 _SPREAD, _SHARES = 1.5, (0.03, 0.1, 0.3)
 
@@ -177,11 +182,18 @@ def exact_messages(model: Model, variables: Sequence[int]) -> Iterator[tuple[lis
 def _measure(model: Model, name: str, variables: Sequence[int]) -> Order:
     """The order of `variables`, with the maximised ones moved behind the summed ones."""
     variables = sorted(variables, key=model.maximised.__contains__)
+    own = list(map(model.domains.__getitem__, variables))
+    if len(set(own)) <= _FEW_SIZES:
+        states, counts = message_counts(model, variables)
+        if max(widths := counts.sum(1).tolist(), default=0) <= _WIDEST_POWER:
+            tables = Counter(zip(own, *counts.T.tolist(), strict=True))
+            sizes = [first * math.prod(map(pow, states, powers)) for first, *powers in tables]
+            entries = sum(map(operator.mul, sizes, tables.values()))
+            return Order(name, tuple(variables), tuple(widths), max(sizes, default=0), entries)
     widths, largest, entries = [], 0, 0
-    for v, (scope, size) in zip(variables, exact_messages(model, variables), strict=True):
-        size *= model.domains[v]
+    for first, (scope, size) in zip(own, exact_messages(model, variables), strict=True):
         widths.append(len(scope))
-        largest, entries = max(largest, size), entries + size
+        largest, entries = max(largest, first * size), entries + first * size
     return Order(name, tuple(variables), tuple(widths), largest, entries)
 
 

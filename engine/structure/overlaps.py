@@ -84,8 +84,10 @@ def find_overlaps(scopes: FlatScopes, buckets: Sequence[Sequence[int]], on: Shif
     rows, room = max(CROWD**2, 2 * _PARTNERS * most), 4 * len(regions) + 1
     while True:
         work = _Work(
-            *np.zeros((2, len(scopes.domains)), np.int64),
-            *np.zeros((2, most), np.int64),
+            np.zeros(len(scopes.domains), np.int64),
+            np.zeros(len(scopes.domains), np.int64),
+            np.zeros(most, np.int64),
+            np.zeros(most, np.int64),
             np.empty((most, longest), np.int64),
             np.empty((rows, longest + 2), np.int64),
             np.empty(rows, np.int64),

@@ -7,7 +7,7 @@ from engine.bounds.kernels.projection import balance_shifts, reweigh, weight_spa
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import total_of
 from engine.bounds.kernels.vector_math import exp, log
-from engine.jit import helper, index, steady_kernel
+from engine.jit import helper, index, signed, steady_kernel
 
 # This share of a uniform belief is mixed in before the log is taken. Zeros then give finite
 # shifts, and unlikely states do not swing the shifts about.
@@ -21,7 +21,7 @@ _LEAST_LOG = -400.0
 @helper
 def _rank(value: float) -> int:
     """An integer in the order of the floats, so that a search for the largest vectorises."""
-    bits = np.float64(value).view(np.int64)
+    bits = signed(np.float64(value).view(np.int64))
     return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
 
 

@@ -7,8 +7,6 @@ whole table. So chains need no index maps.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from engine.bounds.kernels.projection import balance_shifts, reweigh, weight_span
 from engine.bounds.kernels.records import (
     PARENT,
@@ -23,7 +21,7 @@ from engine.bounds.kernels.records import (
 from engine.bounds.kernels.tables import add_in, eliminate
 from engine.bounds.kernels.transfer import heir
 from engine.bounds.kernels.vector_math import exp, log
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, kernel, signed
 from engine.structure.flat_scopes import FlatScopes
 
 # A link eliminates one variable, as a region does. `previous` and `onward` are its neighbours in
@@ -114,17 +112,17 @@ def lay_out(
             at,
             at + counts[b],
         )
-        row, at = row + counts[b], at + counts[b] * (1 + np.int64(overlap.count))
+        row, at = row + counts[b], at + counts[b] * (1 + signed(overlap.count))
     at = 0
     for r in ids:
         host, region = r, wiring.regions[places[r, ROW]]
-        size, previous = np.int64(region.states * region.width), -1
+        size, previous = signed(region.states * region.width), -1
         for k in range(scopes.starts[r], scopes.starts[r + 1]):
             v = scopes.variables[k]
             while scopes.variables[scopes.starts[host]] != v:
                 host = heir(places, places[host, PARENT])
             bucket, overlap = chains.buckets[positions[v]], chains.overlaps[positions[v]]
-            rank, row = bucket.regions_end - bucket.regions, np.int64(bucket.regions_end)
+            rank, row = bucket.regions_end - bucket.regions, signed(bucket.regions_end)
             link, bucket.regions_end = chains.links[row], row + 1
             link.weight, link.shift = bucket.weights + rank, overlap.shifts + rank * overlap.count
             link.table, link.states, link.host = at, scopes.domains[v], places[host, ROW]
@@ -134,7 +132,7 @@ def lay_out(
             chains.links[link.previous].onward, previous = row, row
         at, row = at + 1, previous
         for _ in range(scopes.starts[r + 1] - scopes.starts[r]):
-            chains.links[row].last, row = previous, np.int64(chains.links[row].previous)
+            chains.links[row].last, row = previous, signed(chains.links[row].previous)
 
 
 @kernel
@@ -255,7 +253,7 @@ def _send(links: Rows, numbers: Numbers, first: int, last: int, work: Work) -> N
                     )
                 n += width
             waiting[left] = link.onward
-            left += np.int64(link.onward) != row
+            left += signed(link.onward) != row
         count = left
 
 
@@ -264,7 +262,7 @@ def _receive(links: Rows, numbers: Numbers, first: int, last: int) -> None:
     """The gradient of a range of links, by beliefs that come back from their chains' ends."""
     returns, gradient = numbers.returns, numbers.gradient
     for k in range(first, last):
-        row = np.int64(links[k].last)
+        row = signed(links[k].last)
         returns[links[row].message] = 1.0
         while True:
             link = links[row]
@@ -275,7 +273,7 @@ def _receive(links: Rows, numbers: Numbers, first: int, last: int) -> None:
                 for j in range(link.width):
                     belief = numbers.beliefs[at + j] * returns[link.message + j]
                     returns[at + j] = belief if belief > _LEAST_BELIEF else 0.0
-            row = np.int64(link.previous)
+            row = signed(link.previous)
         for x in range(link.states):
             at, total = link.table + x * link.width, 0.0
             for j in range(link.width):
@@ -320,7 +318,7 @@ def block_pass(chains: Links, numbers: Numbers, origin: Floats, sign: float, wor
     links, parameters = chains.links, numbers.parameters
     for b in range(len(chains.buckets)):
         bucket, overlap = chains.buckets[b], chains.overlaps[b]
-        first, last = np.int64(bucket.regions), np.int64(bucket.regions_end)
+        first, last = signed(bucket.regions), signed(bucket.regions_end)
         for on_weights in range(2 if last - first > 1 else 0):
             end = overlap.shifts + overlap.count * overlap.members_end
             _receive(links, numbers, first, last)

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from engine.bounds.kernels.records import (
     MESSAGE,
     PARENT,
@@ -17,7 +15,7 @@ from engine.bounds.kernels.records import (
     Wiring,
 )
 from engine.bounds.kernels.tables import add_in, largest
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, kernel, signed
 from engine.structure.flat_scopes import ALL_AXES, ALL_BUT_FIRST, FlatScopes
 
 # The columns of `copies`. A copy of some `AXES` of the scope `PART` is added to the region `HOME`.
@@ -74,7 +72,7 @@ def list_copies(
                     ids[wiring.members[m].region],
                     wiring.links[wiring.members[m].link].source,
                 )
-                n = _list(copies, n, heir(places, r), r, axes[m], _OF_SHIFT, np.int64(start))
+                n = _list(copies, n, heir(places, r), r, axes[m], _OF_SHIFT, signed(start))
     for k in range(absorbed.shape[1] if reroute else 0):
         r, stop = absorbed[0, k], absorbed[1, k]
         if places[r, PARENT] >= 0:
@@ -134,7 +132,7 @@ def inherit(wiring: Wiring, numbers: Numbers, places: Rows, heirs: Rows, weights
 def balance(buckets: Rows, parameters: Floats, sign: float, opening: float) -> None:
     """Open the regions whose weight is still 0, at the cost of the largest, so the sum is 1."""
     for bucket in buckets:
-        first, count = np.int64(bucket.weights), np.int64(bucket.regions_end - bucket.regions)
+        first, count = signed(bucket.weights), signed(bucket.regions_end - bucket.regions)
         donor, others = first, 0.0
         for i in range(first, first + count):
             donor = i if parameters[i] > parameters[donor] else donor

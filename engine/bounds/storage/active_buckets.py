@@ -37,7 +37,9 @@ def active_buckets(layout: Layout, buckets: Iterable[int]) -> ActiveBuckets:
     inside[positions] = True
     mark_onward(layout.wiring, inside)
     # numpy selects rows of plain numbers many times faster than records.
-    fields = layout.wiring.buckets.view(np.uint64).reshape(-1, len(BUCKET)).compress(inside, 0)
+    fields = (
+        layout.wiring.buckets.view(np.uint64).reshape(-1, BUCKET.itemsize // 8).compress(inside, 0)
+    )
     rows, spans = fields.ravel().view(BUCKET), fields[:, -2:].copy()
     return ActiveBuckets((layout.graph.next_id, *positions), inside, rows, spans)
 

@@ -38,7 +38,8 @@ class IndexMaps:
     def __init__(self, domains: Sequence[int]) -> None:
         self._domains = domains
         self._links: dict[tuple[int, ...], tuple[int, ...]] = {}
-        keys, slots, ends = (np.zeros(size, np.int64) for size in (512, 64, 4))
+        # So few slots grow in any run, which has that kernel compiled along with the others.
+        keys, slots, ends = (np.zeros(size, np.int64) for size in (512, 2, 4))
         self._store = _Store(np.zeros(256, np.uint64), keys, slots, ends)
 
     @property

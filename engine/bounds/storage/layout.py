@@ -46,6 +46,7 @@ class Layout(Offsets):
     def __init__(self, graph: JoinGraph, shifts: Shifts) -> None:
         super().__init__(graph, shifts)
         self.wirer = Wirer(graph.domains, graph.order)
+        self._parallel_parts: ParallelParts | None = None
         self._publish()
 
     @property
@@ -95,7 +96,7 @@ class Layout(Offsets):
 
     def _publish(self) -> None:
         self.wiring, self.link_count = self.wirer.wiring, self.wirer.link_count
-        self._parallel_parts: ParallelParts | None = None
+        self._parallel_parts = None
         self._shifts: dict[int, tuple[Shift, ...]] = {}
 
     def _wire(self, buckets: Sequence[int], found: Overlaps) -> None:

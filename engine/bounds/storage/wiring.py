@@ -66,7 +66,7 @@ class Wirer:
         self.positions = np.zeros(len(domains), np.int64)
         self.positions[list(order)] = range(len(order))
         rows = (np.zeros(0, record) for record in (REGION, LINK, OVERLAP, MEMBER))
-        self._wiring = Wiring(np.zeros(len(order), BUCKET), *rows, self.maps.array)
+        self._wiring = Wiring._make([np.zeros(len(order), BUCKET), *rows, self.maps.array])
         held, ends = np.zeros((len(order), 4, 3), np.int64), np.zeros(5, np.int64)
         self.notes = Notes(np.zeros(0, np.int64), np.zeros(0, np.int64), held, ends)
 
@@ -98,10 +98,10 @@ class Wirer:
             integers(map(len, children)),
         )
         _reserve(self.notes, job, found)
-        buckets_rows, *rows, maps = self._wiring
+        bucket_rows, *rows, maps = self._wiring
         ids, axes, held, ends = self.notes
         counts = ends.tolist()
-        self._wiring = wiring = Wiring(buckets_rows, *map(with_room, rows, counts), maps)
+        self._wiring = wiring = Wiring._make([bucket_rows, *map(with_room, rows, counts), maps])
         self.notes = Notes(
             with_room(ids, counts[_REGIONS]), with_room(axes, counts[_MEMBERS]), held, ends
         )
@@ -112,7 +112,7 @@ class Wirer:
     def copy(self) -> "Wirer":
         twin = copy.copy(self)
         twin.maps = self.maps.copy()
-        twin._wiring = Wiring(*(rows.copy() for rows in self._wiring[:-1]), twin.maps.array)
+        twin._wiring = Wiring._make([*(rows.copy() for rows in self._wiring[:-1]), twin.maps.array])
         twin.notes = Notes(*(array.copy() for array in self.notes))
         return twin
 

@@ -1,9 +1,14 @@
 """The fixed-point tightener, after Liu and Ihler (2011)."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.bounds.kernels.fixed_point import matching_pass
+from engine.bounds.kernels.passes import backward, mark_onward
+from engine.bounds.kernels.records import Numbers, Rows, Wiring
 from engine.bounds.tighteners.tightener import Tightener
+from engine.structure.joingraph import Change
 
 _SHIFT_STEP = 0.5
 _WEIGHT_STEP = 0.5
@@ -16,7 +21,32 @@ class FixedPoint(Tightener):
     monotone = False
     maximises = True
 
+    # The rows of the split buckets, and of those that their messages reach.
+    _changing: Rows | None = None
+
+    def moved(self, change: Change) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._changing = None
+
     def round(self) -> None:
-        widest = int(self.bound.layout.wiring.regions["width"].max(initial=0))
-        work = np.empty(len(self.bound.evaluate().parameters) + widest)
-        self.bound.forward_by(matching_pass, work, (_SHIFT_STEP, _WEIGHT_STEP))
+        bound = self.bound
+        bound.value  # noqa: B018
+        widest = int(bound.layout.wiring.regions["width"].max(initial=0))
+        work, steps = np.empty(len(bound.numbers.parameters) + widest), (_SHIFT_STEP, _WEIGHT_STEP)
+        if bound.has_beliefs or bound.active is not None:
+            bound.evaluate()
+            bound.forward_by(matching_pass, work, steps)
+        else:
+            bound.forward_by(self._where_changing, work, steps)
+
+    def _where_changing(
+        self, wiring: Wiring, numbers: Numbers, buckets: Rows, *rest: Any
+    ) -> tuple[float, float]:
+        """Both passes, but not over the buckets whose numbers stay as the last forward pass's."""
+        if self._changing is None:
+            mark_onward(wiring, marked := buckets["overlaps"] < buckets["overlaps_end"])
+            self._changing = buckets[marked]
+        backward(wiring, numbers, self._changing)
+        return matching_pass(wiring, numbers, self._changing, *rest)

@@ -60,6 +60,9 @@ class Sizing:
         model = self._model
         if not self._may_choose or self.first_order.width < _WIDE_NETWORK:
             return None
+        # A network has a factor for each variable, and looking for parents is slow on a large grid.
+        if len(model.original_factors or model.factors) > 2 * len(model.domains):
+            return None
         directed = len(free_parents(model)) > _DIRECTED_SHARE * len(model.free)
         return make_order(model, "children-first") if directed else None
 

@@ -109,3 +109,19 @@ def test_a_bound_cannot_be_changed_behind_its_cached_value():
         with bound.writing() as numbers:
             numbers.tables[bound.layout.places[region.id].table] += 1.0
         assert bound.value == pytest.approx(before + 1.0)
+
+
+def test_fixed_point_rounds_do_not_depend_on_whether_beliefs_were_looked_at():
+    settings = {"tightener": "fixed-point", "ibound": 3, "order": "min-fill"}
+    unseen = state_of(generate_grid(GridSpec("random", 6, 6)), **settings)
+    seen = unseen.copy()
+    for _ in range(3):
+        for bound in seen.bounds.values():
+            bound.evaluate()
+        seen.round()
+        unseen.round()
+    for side in Side:
+        assert seen.value(side) == unseen.value(side)
+        for region in seen.graph.regions.values():
+            beliefs = (state.bounds[side].belief(region) for state in (seen, unseen))
+            np.testing.assert_array_equal(*beliefs)

@@ -13,6 +13,7 @@ from engine.clock import Clock
 from engine.run.driver import Driver
 from engine.run.selection import Selector, best_of
 from engine.structure.flat_scopes import FlatScopes
+from engine.structure.orders import exact_messages, make_order
 from engine.structure.overlaps import CROWD, SHIFTS, find_overlaps
 from tests.engine.oracle import random_model
 
@@ -101,3 +102,15 @@ def test_a_shortlist_has_the_best_of_all_candidates(strategy):
             assert list(map(best_of, selector.leaders(order).values())) == best
             compared += sum(candidate is not None for candidate in best)
     assert compared > 50
+
+
+def test_an_order_is_measured_as_its_messages_are():
+    for seed in range(40):
+        model = random_model(seed, variables=3 + seed % 12)
+        order = make_order(model, np.random.default_rng(seed).permutation(model.free).tolist())
+        sent = [(len(scope), size) for scope, size in exact_messages(model, order.variables)]
+        tables = [
+            model.domains[v] * size for v, (_, size) in zip(order.variables, sent, strict=True)
+        ]
+        assert order.widths == tuple(width for width, _ in sent)
+        assert (order.largest, order.entries) == (max(tables, default=0), sum(tables))
