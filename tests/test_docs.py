@@ -75,6 +75,7 @@ def run_command(line):
     assert program == "bucketscope"
     # The last of two options counts, so these only shorten the work.
     shorter = {"study": ["--models", "1", "--no-cache"], "solve": ["--time", "0.5"]}
+    shorter["site"] = ["--no-bundled", "--lessons", str(ROOT / "tests/explorer/own-lessons")]
     shorter["table"] = ["--time", "0.05", "--no-cache"]
     assert main([*words, *shorter.get(words[0], [])]) == 0, line
 
@@ -118,11 +119,12 @@ def test_no_example_hides_in_a_block_without_a_language():
 
 
 def test_the_example_links_open_whole():
-    explore, edited, compare = (
+    explore, edited, compare, lesson = (
         parse_query(query)
         for query in re.findall(r"localhost:5006/(\?.*)", PAGES["docs/reference/links.md"])
     )
     assert edited.pop("page") == "build"
+    assert (ROOT / "assets" / "lessons" / f"{lesson['lesson']}.toml").exists()
     assert read_link(explore, EXAMPLES).problems == read_link(edited, EXAMPLES).problems == ()
     assert read_choices(compare, "", EXAMPLES)[1] == []
 

@@ -153,6 +153,12 @@ def test_each_kind_of_question_is_answered_and_the_place_is_kept(where, visit, r
     expect(tab.find(".readout")).to_contain_text("i-bound 3")
     tab.page.go_back()
     expect(tab.find(".readout")).to_contain_text("i-bound 2")
+    if where == "app":
+        tab.page.get_by_role("tab", name="Explore").click()
+        tab.finished("5×5")
+        expect(tab.page).not_to_have_url(re.compile("lesson"))
+        tab.page.go_back()
+        on_page(tab, 1)
 
 
 def test_the_site_is_walked_on_a_phone_with_no_request_elsewhere(visit, site, site_url):
