@@ -31,6 +31,7 @@ from engine.run.settings import Settings
 from engine.search.beam import Beam, check_width, edges_per_width, sampling_width, widest_beam
 from engine.search.heuristic import Heuristic
 from engine.sizes import format_size
+from engine.solving.auto.sizing import Sizing
 from engine.structure.orders import Order, make_order
 from engine.structure.size_estimate import SizeEstimate
 
@@ -135,6 +136,7 @@ def sample(
         ln_z, states = exact_samples(simple, found, room, count, random, Clock())
         log_weights, exact = np.full(count, ln_z), True
     else:
+        found = Sizing(simple, limits, Clock()).directed_order or found
         check_size(simple, limits, found)
         states, log_weights, exact = _searched(simple, found, replace(limits, memory=room), count)
     if exact and log_weights[0] == -math.inf:
