@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import holoviews as hv
 import holoviews.plotting.bokeh
@@ -101,19 +101,19 @@ def _style(plot: figure, data: Plot) -> None:
     for glyph in plot.select(Text):
         glyph.update(text_font=value(FONT))
     style_axes(plot, data.x.whole, data.y.whole)
-    for axis, scale in ((plot.xaxis, data.x), (plot.yaxis, data.y)):
+    for axis, grid, scale in ((plot.xaxis, plot.xgrid, data.x), (plot.yaxis, plot.ygrid, data.y)):
         if scale.log:
             # Bokeh's own formats write powers, or 1.000e-3.
             plain = CustomJSTickFormatter(code="return String(Number(tick.toPrecision(3)))")
-            axis.update(ticker=FixedTicker(), formatter=plain)
-    plot.ygrid.ticker = plot.yaxis[0].ticker
+            grid.ticker = ticker = FixedTicker()
+            axis.update(ticker=ticker, formatter=plain)
     _mark_log_axes(plot, data)
 
 
 def _mark_log_axes(plot: figure, data: Plot) -> None:
     for axis, scale in ((plot.xaxis, data.x), (plot.yaxis, data.y)):
         if scale.log:
-            axis[0].ticker.ticks = log_ticks(scale.span)
+            cast(FixedTicker, axis[0].ticker).ticks = log_ticks(scale.span)
 
 
 def log_ticks(span: Span) -> list[float]:

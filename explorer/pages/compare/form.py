@@ -78,7 +78,7 @@ class CompareForm:
 
     def fill(self, rank: int, variant: Variant, source: Source) -> None:
         self.rank, self._save.label = rank, f"Change {LETTERS[rank]}"
-        self._settings.fill(variant.request(source), self._subject and self._subject.model)
+        self._settings.fill(variant.request(source), self._subject.model if self._subject else None)
         settings = variant.settings
         self._name.value = "" if variant.name == usual_name(settings) else variant.name
         shown = self._settings.request(source).settings
