@@ -49,6 +49,10 @@ class HoloViewsPlot:
 
 def _element(series: Series, plot: Plot) -> hv.Element:
     columns, colour, size = dict(series.columns), series.colour, series.size
+    if colour in columns and not len(columns[colour]):
+        # HoloViews would take no colours at all for numbers to be mapped, so it gets an unseen row.
+        unseen = {"x": [math.nan], series.y: [math.nan], colour: ["#000000"]}
+        columns = {name: unseen.get(name, [""]) for name in columns}
     pen = {"color": colour, "line_dash": series.dash, "line_width": size}
     fill = {"fill_color": colour, "line_color": series.outline or colour, "alpha": series.alpha}
     font = {"text_color": colour, "text_font_size": f"{size:.1f}px", "text_font_style": "bold"}

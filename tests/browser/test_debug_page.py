@@ -18,6 +18,7 @@ from explorer.render.palette import LIGHT
 from explorer.session.examples import EXAMPLES
 from explorer.session.measuring import compute_measures
 from explorer.session.run import Run
+from explorer.views.intervals import probability_text
 from tests.browser.tabs import Tab
 from tests.explorer.runs import computed
 
@@ -116,10 +117,12 @@ def test_open_a_region_and_watch_messages_copies_slack_and_marginals(tab: Tab, r
 
     tab.act("detail", "marginals")
     truth = exact(run.model, marginals=True).marginals
-    expect(tab.find(".marginals .true td")).to_have_count(len(truth))
+    # The selected region's variables show both their states.
+    expect(tab.find(".marginals .true td")).to_have_count(len(truth) + len(region.scope))
     shown = tab.find(".marginals th[data-variable]").all_inner_texts()
     entries = [tuple(map(int, re.findall(r"\d+", text))) for text in shown]
-    tab.shows(".marginals .true td", (truth[v][x] for v, x in entries))
+    wanted = [probability_text(truth[v][x]) for v, x in entries]
+    expect(tab.find(".marginals .true td")).to_have_text(wanted)
     tab.shows(".marginals .upper td", (upper.marginal(v)[x] for v, x in entries))
 
     tab.act("shading", "slack")

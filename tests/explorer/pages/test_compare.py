@@ -355,6 +355,22 @@ def test_a_log_axis_holds_every_open_gap_and_the_heading_names_the_closed() -> N
     assert log_ticks((3.1, 3.5)) == pytest.approx([3.2, 3.3, 3.4])
 
 
+def test_points_take_their_runs_colour_also_in_a_figure_that_began_without_them() -> None:
+    plot, look = HoloViewsPlot(PlotPane()), Look(LIGHT, 12)
+    runs = [computed(Request(SOURCE, replace(BASE, side=side))) for side in ("lower", "both")]
+    first, second = (VariantResult(MI, run, [0] * len(run.trace)) for run in runs)
+    for outcomes in ([first, VariantResult(MI)], [first, second]):
+        plot.show(bounds_plot("rounds", outcomes, look))
+    colours = [
+        list(each.data_source.data[fill.field]) if hasattr(fill, "field") else [fill]
+        for each in plot.pane.object.renderers
+        if hasattr(each.glyph, "marker")
+        for fill in [each.glyph.fill_color]
+    ]
+    a, b = LIGHT.runs[:2]
+    assert colours == [[b], [a, b], [b, a, b]]
+
+
 def test_a_kept_figure_takes_new_points_tips_and_ranges() -> None:
     plot, look = HoloViewsPlot(PlotPane()), Look(LIGHT, 12)
     plot.show(gaps_plot([VariantResult(MI)], look))
