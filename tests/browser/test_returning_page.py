@@ -26,6 +26,7 @@ def seeks_on(tab, plot):
 
 def test_pictures_answer_after_other_pages_presenting_and_a_change_of_theme(tab):
     tab.drawn("model")
+    tab.seek(0)  # Later steps have fill-in edges too.
     edges = len(tab.plotted("model lines", "x0"))
     visit_page(tab, "Build", "[data-do=undo]")
     edits(tab, 12)
@@ -51,6 +52,7 @@ def test_pictures_answer_after_other_pages_presenting_and_a_change_of_theme(tab)
     tab.finished("edited")
     visit_page(tab, "Explore", ".dashboard-explore")
     seeks_on(tab, "bounds")
+    tab.seek(0)
     assert len(tab.plotted("model lines", "x0")) == edges - 4
     for width in (1700, 1100):
         tab.page.set_viewport_size({"width": width, "height": 720})
