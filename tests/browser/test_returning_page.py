@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from explorer.render.canvas_controls import WIDTH as BUTTONS_WIDTH
+
 _WIDTH = "name => Bokeh.documents[0].get_model_by_name(name).x_range.end"
 
 
@@ -56,7 +58,7 @@ def test_pictures_answer_after_other_pages_presenting_and_a_change_of_theme(tab)
     assert len(tab.plotted("model lines", "x0")) == edges - 4
     for width in (1700, 1100):
         tab.page.set_viewport_size({"width": width, "height": 720})
-        fits = f"name => Math.abs(({_WIDTH})(name) - {0.3 * width}) < 25"
+        fits = f"name => Math.abs(({_WIDTH})(name) - {0.3 * width - BUTTONS_WIDTH}) < 25"
         tab.page.wait_for_function(fits, arg="model")
 
     tab.page.get_by_label("Speed").select_option("5")
