@@ -29,13 +29,13 @@ def trace(model):
 
 def first_bounds(model):
     def note(progress):
-        if not stop.is_set():
+        if progress.lower > -float("inf") and not stop.is_set():
             stop.set()
             ended[:] = time.perf_counter(), time.process_time()
             found.append(interval(progress.lower, progress.upper))
 
     stop, found = threading.Event(), []
-    solve(model, ibound=4, time=600, on_progress=note, stop=stop)
+    solve(model, ibound=4, time=60, on_progress=note, stop=stop)
     return found[0]
 
 def batches(model):
