@@ -263,7 +263,7 @@ def test_a_crowded_bucket_has_few_shifts_and_candidates(strategy):
 
 def test_two_threads_give_the_same_numbers(monkeypatch):
     alone = record(GRID, ibound=2, **FEW)
-    monkeypatch.setattr("engine.run.state._ENTRIES_FOR_THREADS", 0)
+    monkeypatch.setattr("engine.run.state._WORK_FOR_THREADS", 0)
     assert record(GRID, ibound=2, **FEW).steps == alone.steps
 
 
