@@ -129,7 +129,7 @@ def test_a_restart_is_lit_and_marked_and_says_when_it_gains_nothing() -> None:
     assert (mark.columns["x"], mark.columns["lower"]) == ([frame.step.rounds], [frame.step.lower])
     assert ExportedFrames([run]).data["runs"][0]["restarts"] == [index]
     run.trace.steps[index] = replace(frame.step, lower=frame.previous.lower)
-    assert "Neither wins, so the bound stays at" in sentence(frame)
+    assert "Neither wins, so the bound stays at" in sentence(Frame(run, index))
 
 
 @pytest.mark.parametrize(
