@@ -40,7 +40,13 @@ def paths(value, path=()):
 
 @pytest.mark.parametrize(
     "data",
-    [b"", b"MARKOV 1", gzip.compress(b"MARKOV\n1\n"), gzip.compress(b"[" * 900), pickle.dumps([1])],
+    [
+        b"",
+        b"MARKOV 1",
+        gzip.compress(b"MARKOV\n1\n", mtime=0),
+        gzip.compress(b"[" * 900, mtime=0),
+        pickle.dumps([1]),
+    ],
 )
 def test_other_files_are_named_as_such(data):
     with pytest.raises(InputError, match=r"Cannot open a\.run.*no run file"):
