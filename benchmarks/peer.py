@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
 
 import numpy as np
 import pygms
 from pygms.wmb import WMB, JTree
 
 from engine import Model, Side
+from engine.clock import Clock
 
 _WEIGHT_STEP = 0.1
 
@@ -49,16 +49,25 @@ def best_of_rounds(model: Model, bound: WMB, side: Side, step: float, rounds: in
     return side.sign * min(filter(math.isfinite, values), default=math.inf)
 
 
-def best_upper(model: Model, order: Sequence[int], ibound: int) -> float:
-    """For a model with maximised variables: its best round, over steps and their small weight.
+def best_upper(model: Model, order: Sequence[int], ibound: int, seconds: float) -> float:
+    """For a model with maximised variables: its best round in three runs of so many `seconds` each.
 
-    Its matching is unstable at a weight near 0, so larger ones are tried too. Any gives a bound.
+    Its own weight for a maximum is 1e-8, at which matching is unstable, so a larger one is tried
+    too. With zeros its matching gives NaN, so one run has none. Building its graph is not timed.
     """
-    values, converted = [], convert(model)
-    for step, small in product((1.0, 0.5), (1e-8, 0.01, 0.1)):
+    values = [math.inf]
+    for step, small in ((0.5, 1e-8), (0.5, 0.05), (0.0, 1e-8)):
         weights = [small if v in model.maximised else 1.0 for v in model.free]
-        bound = WMB(converted, _renumbered(model, order), iBound=ibound + 1, weights=weights)
-        values.append(best_of_rounds(model, bound, Side.UPPER, step))
+        bound = WMB(convert(model), _renumbered(model, order), iBound=ibound + 1, weights=weights)
+        clock = Clock(seconds)
+        with suppress(AttributeError), np.errstate(all="ignore"):
+            while clock.left and math.isfinite(
+                value := bound.msgForward(step, _WEIGHT_STEP * bool(step))
+            ):
+                values.append(float(value) + model.constant)
+                if not step:
+                    break
+                bound.msgBackward()
     return min(values)
 
 

@@ -17,8 +17,11 @@ from benchmarks.hard import SECONDS, public
 from engine import Exact, LimitError, Model, exact, make_order, read_query, solve
 from engine.bounds.interval import CLOSE_ENOUGH, gap
 from engine.model.tasks import posed
+from engine.structure.size_estimate import SizeEstimate
 
 _IBOUND, _EXACT_MEMORY = 4, "8GB"
+# pyGMs holds several copies of each table, so a partition of this many entries passes that memory.
+_PEER_ENTRIES = 3 * 10**8
 # toulbar2 rounds each cost, and so two values this close count as equal.
 _SAME = 1e-4
 
@@ -90,9 +93,11 @@ def marginal_map() -> None:
         found, uppers = solve(model, time=SECONDS, **asked), []
         order = make_order(question := posed(model, **asked), "min-fill").variables
         for ibound in (4, 8):
-            ours = solve(model, ibound=ibound, beam_width=0, time=SECONDS, **asked)
-            uppers += ours.upper, peer.best_upper(question, order, ibound)
-        row(path.stem, *(f"{value:.3f}" for value in (found.lower, found.upper, *uppers)))
+            ours = solve(model, ibound=ibound, beam_width=0, time=SECONDS, memory="1GB", **asked)
+            fits = SizeEstimate(question, order).entries(ibound) < _PEER_ENTRIES
+            theirs = fits and f"{peer.best_upper(question, order, ibound, SECONDS):.3f}"
+            uppers += f"{ours.upper:.3f}", theirs or "past 8 GB"
+        row(path.stem, f"{found.lower:.3f}", f"{found.upper:.3f}", *uppers)
 
 
 def _nats(value: float, closed: float = CLOSE_ENOUGH) -> str:

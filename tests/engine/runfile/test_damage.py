@@ -11,7 +11,15 @@ from operator import getitem
 import numpy as np
 import pytest
 
-from engine import InputError, LimitError, from_arrays, record, runs_from_bytes, runs_to_bytes
+from engine import (
+    InputError,
+    LimitError,
+    from_arrays,
+    record,
+    run_steps,
+    runs_from_bytes,
+    runs_to_bytes,
+)
 from engine.runfile import packing
 from tests.engine.runfile.samples import closed, opened, varied_runs
 from tests.engine.validity import violations
@@ -73,7 +81,6 @@ def test_every_cut_and_flipped_bit_is_noticed():
         (("model", "names", 0), "x" * 1001, "1,000 characters"),
         (("runs",), [], "must be a run"),
         (("runs", 1, "name"), "first", "two of one name"),
-        (("runs", 0, "settings", "order"), "/etc/passwd", "no order"),
         (("runs", 0, "settings", "final_rounds"), 10**9, "rounds"),
         (("runs", 0, "steps", 1, "kind"), "join", "starts twice"),
         (("runs", 0, "steps", 1, "lower"), "nan", "not a number"),
@@ -161,3 +168,12 @@ def test_nothing_may_follow_the_tables_or_nest_without_end():
     header, _ = gzip.decompress(whole()).split(b"\n", 1)
     with pytest.raises(InputError, match="damaged"):
         runs_from_bytes(gzip.compress(header + b'\n{"later":' + b"[" * 10**6))
+
+
+def test_an_unknown_order_opens_as_a_name_and_is_never_read_as_a_file():
+    """A run may name a plug-in that is not loaded. Its steps have the order itself."""
+    header, content, tables = opened(whole())
+    content["runs"][0]["settings"]["order"] = "/etc/passwd"
+    trace, *_ = runs_from_bytes(closed(header, content, tables)).traces.values()
+    with pytest.raises(InputError, match="There is no order '/etc/passwd'"):
+        next(run_steps(trace.model, trace.settings))
