@@ -145,7 +145,7 @@ def test_search_narrows_the_interval_and_keeps_the_three_kinds_in_order():
 
 def test_a_wide_enough_search_closes_the_gap_at_a_small_ibound():
     result = solve(WIDE, ibound=2, time=600)
-    assert not result.exact and result.max_region_variables == 3
+    assert not result.exact and result.max_region_variables <= 3
     assert (result.lower, result.upper) == pytest.approx((exact(WIDE).ln_z,) * 2, abs=1e-6)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import explorer.cli.options
 import explorer.cli.solve
 from engine import GridSpec, generate_grid, load_runs, solve, write_model
 from explorer.cli.main import main
@@ -46,7 +47,7 @@ def folder():
     ],
 )
 def test_no_output_replaces_a_file_of_the_model(line, capsys, monkeypatch):
-    monkeypatch.setattr(explorer.cli.solve, "load_plugin", lambda path: None)
+    monkeypatch.setattr(explorer.cli.options, "load_plugin", lambda path: None)
     files = {"order": "9 0 1 2 3 4 5 6 7 8", "m.uai.evid": "1 0 1", "seen": "0", "own.py": "#"}
     for name, text in files.items():
         Path(name).write_text(text)

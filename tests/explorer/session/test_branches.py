@@ -137,6 +137,7 @@ def test_a_cancelled_run_does_not_say_that_time_ran_out(strategy):
         time=1000,
         stop=stop,
         keep_steps=True,
+        beam_width=0,  # A search that has ended counts as a whole run.
         on_progress=lambda progress: progress.rounds > 3 and stop.set(),
     )
     for run in drawable(runs_from_bytes(runs_to_bytes(runs_of(result))), with_exact=False):
