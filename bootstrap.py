@@ -52,10 +52,11 @@ def _is_root_on_debian() -> bool:
 def test(arguments: list[str]) -> None:
     install(".[test]")
     install_browser()
-    python("-m", "ruff", "check", ".")
-    python("-m", "ruff", "format", "--check", ".")
-    python("-m", "mypy")
-    python("-m", "pytest", "--numprocesses=2", *arguments)
+    with subprocess.Popen([PYTHON, "-m", "tests.compile_kernels"], cwd=ROOT):
+        python("-m", "ruff", "check", ".")
+        python("-m", "ruff", "format", "--check", ".")
+        python("-m", "mypy")
+    python("-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments)
 
 
 def main(arguments: list[str]) -> None:
