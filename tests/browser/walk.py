@@ -33,8 +33,8 @@ _FITS = """name => {
     const view = plot && Bokeh.index.find_one(plot)
     if (!view?.el.isConnected || !view.is_idle) return false
     const { width, height } = view.el.getBoundingClientRect()
-    const buttons = plot.min_border_right ?? 0
-    return Math.abs(width - buttons - plot.x_range.end) < 6 && Math.abs(height - plot.y_range.start) < 6
+    const drawn = width - (plot.min_border_right ?? 0)  // The zoom buttons are in that border.
+    return Math.abs(drawn - plot.x_range.end) < 6 && Math.abs(height - plot.y_range.start) < 6
 }"""
 _HALO_IS_ON = """([picture, variable, colour]) => {
     const layer = (name) => Bokeh.documents[0].get_model_by_name(`${picture} ${name}`).data

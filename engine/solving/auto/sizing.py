@@ -29,6 +29,8 @@ _ORDERING_SHARE = 0.4
 _HOPELESS_WIDTH = 60
 # A model counts as a wide Bayesian network from this width on, if this share of it has parents.
 _WIDE_NETWORK, _DIRECTED_SHARE = 20, 0.4
+# Along an order up to this wide, a search gains more than a far wider directed order does.
+_SEARCHABLE_WIDTH = 32
 # A further careful run starts if the time left is this many times that of the runs before it. The
 # first needs a fifth of that.
 _SHARE_FOR_ANOTHER = 0.7
@@ -37,6 +39,7 @@ EXACT_FAST, EXACT_SLOW = 1e9, 2e7
 # A longer search for an order makes so many tries at a time. It starts if elimination takes at most
 # the first factor too long, and goes on within the second.
 _TRIES, _FIRST_REACH, _LATER_REACH, _WIDTH_TO_GAIN = 50, 2**14, 2**6, 8
+# It is left out if min-fill is this much wider than the narrowest order.
 _MIN_FILL_LEEWAY = 12
 # Its share of the time, where elimination fits the time and where it does not.
 _NEAR_SHARE, _FAR_SHARE = 0.25, 0.08
@@ -138,8 +141,10 @@ class Sizing:
         if not previous and 2 * len(self._model.maximised) > len(self._model.domains):
             ibound = self.quick_ibound()
         # A maximum has no entropy to gain on, so only its quick run tries that order.
-        if self.directed_order is not None and not self._limits.maximises:
-            return self.directed_order, ibound
+        if (directed := self.directed_order) is not None and not self._limits.maximises:
+            width = self.narrowest_order.width
+            if width > _SEARCHABLE_WIDTH or directed.width <= width + _WIDTH_TO_GAIN:
+                return directed, ibound
         orders = (self.first_order, self.narrowest_order)
         return min(orders, key=lambda order: order.excess(ibound)), ibound
 
