@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     options.check_outputs(arguments, arguments.pr, arguments.mar, arguments.map)
     model = loaded.model
     with ProgressLine() as progress:
-        progress.show("Eliminating. The very first start compiles for some seconds.")
+        progress.show("Eliminating. The very first start compiles for up to a minute.")
         result = exact(model, settings.order, settings.memory_limit, **asked)
     fields: dict[str, Any] = {
         "value" if settings.maximises else "ln_z": result.value,

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     options.check_outputs(arguments, arguments.output)
     check_csv_size(loaded.model, count := whole_number("The number of samples", arguments.count, 1))
     with ProgressLine() as progress:
-        progress.show("Sampling. The very first start compiles for some seconds.")
+        progress.show("Sampling. The very first start compiles for up to a minute.")
         drawn = sample(loaded.model, count, **given)
     write_atomic(arguments.output, samples_csv(drawn))
     fields = {"samples": count, "exact": drawn.exact, "effective_size": drawn.effective_size}

@@ -77,7 +77,7 @@ def run(arguments: argparse.Namespace) -> None:
             if line.due:
                 line.show(_progress_text(best, asked["task"]))
 
-        line.show("Starting. The very first start compiles for some seconds.")
+        line.show("Starting. The very first start compiles for up to a minute.")
         result = solve(loaded.model, on_progress=show, stop=stop, **settings)
     record = {field.name: getattr(result, field.name) for field in fields(Result) if field.repr}
     record |= {

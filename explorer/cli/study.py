@@ -103,7 +103,7 @@ def run(arguments: argparse.Namespace) -> None:
     arriving = stream_study(study, chosen_executor(arguments), arguments.cache, arguments.fresh)
     # A plug-in may print while it loads.
     with output.ProgressLine() as line, closing(arriving), redirect_stdout(sys.stderr):
-        line.show("Starting. The very first start compiles for some seconds.")
+        line.show("Starting. The very first start compiles for up to a minute.")
         for outcome in arriving:
             outcomes.append(outcome)
             line.show(f"{len(outcomes):,} of {study.models:,} models")

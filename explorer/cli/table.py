@@ -108,7 +108,7 @@ def run(arguments: argparse.Namespace) -> None:
             done.append(row)
             line.show(f"{len(done):,} of {total:,} runs")
 
-        line.show(f"Starting {total:,} runs. The very first start compiles for some seconds.")
+        line.show(f"Starting {total:,} runs. The very first start compiles for up to a minute.")
         executor = study.chosen_executor(arguments, jobs=1)
         table = run_plan(plan, executor, arguments.cache, arguments.fresh, show)
     write_each(*_writers(arguments, table, plots))

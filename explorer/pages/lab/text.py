@@ -66,7 +66,7 @@ def _progress_html(experiment: Experiment) -> Html:
     done, models = len(experiment.outcomes), experiment.study.models
     text, bar = f"{done:,} of {counted(models, 'model')}", Html()
     if experiment.running:
-        text += "" if done else ". A first start takes some seconds"
+        text += "" if done else ". A first start takes up to a minute"
         bar = tag("progress", value=done, max=models)
     elif not done:
         text = "Press Run to start."
