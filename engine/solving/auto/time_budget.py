@@ -5,7 +5,8 @@ import time
 from engine.clock import Clock
 from engine.run.steps import Kind, Step
 
-_MOVING_SHARE = 0.7
+# The share of the time that moves may take, and that merges may where few rounds would be left.
+_MOVING_SHARE, _MERGING_SHARE = 0.7, 0.35
 # Regions that absorb none make every round dearer, and pay only after many rounds.
 _ROUNDS_TO_SPARE = 700
 # They are given up when this many batches of them gain less than this share of the gap.
@@ -34,6 +35,6 @@ class TimeBudget:
             uppers[-1 - _WINDOW] - uppers[-1] < _WORTHWHILE * min(gap, 10.0)
         ):
             return True
-        if uppers and clock.left < _ROUNDS_TO_SPARE * self._round_seconds:
-            return True
-        return clock.elapsed > _MOVING_SHARE * (clock.elapsed + clock.left)
+        spent = clock.elapsed / (clock.elapsed + clock.left)
+        few_rounds = clock.left < _ROUNDS_TO_SPARE * self._round_seconds
+        return spent > _MOVING_SHARE or (few_rounds and (bool(uppers) or spent > _MERGING_SHARE))
