@@ -111,8 +111,7 @@ class Inspector:
         if question.messages:
             reading = replace(reading, messages=all_messages(bound))
         if question.marginals and not self.trace.settings.maximises:
-            order = state.graph.order
-            estimates = {s: {v: b.marginal(v) for v in order} for s, b in finite.items()}
+            estimates = {side: each.marginals() for side, each in finite.items()}
             reading = replace(reading, marginals=estimates, exact_marginals=self.truth.marginals)
             reading = self._with_search(reading, state)
         if question.drops:

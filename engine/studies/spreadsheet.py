@@ -59,9 +59,13 @@ def guard_separators(text: str) -> str:
     return re.sub(r"([;\t\r\n])", r"\1'", text)
 
 
-def _cell(value: object) -> object:
+def guard_text(text: str) -> str:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if not isinstance(value, str):
-        return "" if isinstance(value, float) and math.isnan(value) else value
-    text = guard_separators(value.encode(errors="backslashreplace").decode())
-    return f"'{text}" if value.lstrip().startswith(("=", "+", "-", "@")) else text
+    guarded = guard_separators(text.encode(errors="backslashreplace").decode())
+    return f"'{guarded}" if text.lstrip().startswith(("=", "+", "-", "@")) else guarded
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return guard_text(value)
+    return "" if isinstance(value, float) and math.isnan(value) else value

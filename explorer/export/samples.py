@@ -10,7 +10,7 @@ from engine.errors import LimitError
 from engine.model.model import Model
 from engine.sizes import format_size
 from engine.solving.samples import Samples
-from engine.studies.spreadsheet import guard_separators
+from engine.studies.spreadsheet import guard_text
 
 MAX_CSV_BYTES = 500 * 10**6
 _ROWS_AT_A_TIME = 1000
@@ -64,5 +64,4 @@ def check_csv_size(model: Model, count: int) -> None:
 
 def _text(name: str) -> str:
     """A plain number, such as the state −1 of a spin, is no formula."""
-    formula = name.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+]\d+", name)
-    return guard_separators("'" * formula + name.encode(errors="backslashreplace").decode())
+    return name if re.fullmatch(r"[-+]\d+", name) else guard_text(name)
