@@ -67,6 +67,9 @@ def test_text_names_the_runs_and_labels_estimates(grid, capsys, tmp_path):
     estimate = float(re.search(r"Estimate, with no guarantee: (\S+), ", out)[1])
     assert float(pr.read_text().split()[1]) * math.log(10) == pytest.approx(estimate)
     assert "Probable bounds, at 95% confidence: " in out and "seed 0" in out
+    # Only the marginals keep `auto` from simplifying.
+    assert main(["solve", str(grid), "--ibound", "2", "--time", "0.3"]) == 0
+    assert "seed 0, simplify on" in capsys.readouterr().out
 
 
 def test_a_sampled_estimate_and_probable_bounds_are_named(grid, capsys, monkeypatch, tmp_path):
