@@ -27,7 +27,7 @@ from engine.structure.moves import Move, checked, plan
 # A bucket of k regions has k²/2 merges. A step records this many, and always the chosen one.
 MAX_RECORDED_CANDIDATES = 64
 # Scoring a merge takes work arrays of about this size per entry of the merged table.
-_BYTES_TO_SCORE = 128
+BYTES_TO_SCORE = 128
 # A bucket of k regions has up to k additions of k scopes each. So moves are scored a few at a time,
 # and only the best are kept: this many scopes, about 5 MB, and a few more for each region.
 _SCOPES, _SCOPES_PER_REGION = 50_000, 16
@@ -204,7 +204,7 @@ class Selector:
             graph=state.graph,
             bound=self._believed(),
             ibound=settings.ibound or len(self._model.domains),
-            largest=free // _BYTES_TO_SCORE,
+            largest=free // BYTES_TO_SCORE,
             memory=free,
             seed=settings.seed,
             clock=self._clock,
