@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +21,9 @@ from engine.strategies.plugins import load_plugin
 from engine.structure.orders import ORDERS
 from explorer.cli.output import check_targets
 from explorer.settings_text import choice_texts, default_text, parse_field
+
+# An order file needs a model, to tell a count from a first variable. Nothing else asks for it.
+ModelGetter = Callable[[], Model | None]
 
 
 def add_model(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -83,9 +86,8 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str], **defaul
 def given_settings(arguments: argparse.Namespace, model: Model | None = None) -> dict[str, Any]:
     """The values of those options of `add_settings` that were given, but the query."""
     texts = {name: getattr(arguments, name, None) for name in SETTINGS if name != "query"}
-    return {
-        name: read_field(Settings, name, t, model) for name, t in texts.items() if t is not None
-    }
+    given = {name: text for name, text in texts.items() if text is not None}
+    return {name: read_field(Settings, name, text, lambda: model) for name, text in given.items()}
 
 
 def given_task(arguments: argparse.Namespace, loaded: Loaded) -> tuple[dict[str, Any], Loaded]:
@@ -157,9 +159,9 @@ def order_file(text: str | None) -> Path | None:
     return Path(text) if text and text not in ORDERS and Path(text).exists() else None
 
 
-def read_field(owner: type, name: str, text: str, model: Model | None = None) -> Any:
+def read_field(owner: type, name: str, text: str, model: ModelGetter | None = None) -> Any:
     """Like `parse_field`, but on the command line an order may also be a file."""
     if name == "order" and order_file(text):
         file = File.read(text)
-        return parse_order(file.text, file.name, model)
+        return parse_order(file.text, file.name, model() if model else None)
     return parse_field(owner, name, text)

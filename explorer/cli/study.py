@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterable
 from contextlib import closing, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from platformdirs import user_cache_path
 
 from engine.errors import InputError
 from engine.formats.disk import write_atomic
-from engine.formats.files import with_evidence_names
-from engine.model.generators import GridSpec
+from engine.formats.files import load_files, model_files, with_evidence_names
+from engine.model.generators import GridSpec, generate_grid
+from engine.model.model import Model
 from engine.run.settings import Settings
 from engine.studies.build import PAIR, PAIR_MODELS, named_study, paired_study
 from engine.studies.catalogue import FACTOR_KINDS, STUDIES
@@ -132,7 +134,8 @@ def _study(arguments: argparse.Namespace) -> Study:
         if "seed" in grid:
             raise InputError("Each grid of a study has a seed of its own. Use --seed.")
         source = GridSpec(**grid)
-    shared = parse_fields(Settings, arguments.set, "strategy")
+    model = partial(_first_model, arguments.name, source)
+    shared = parse_fields(Settings, arguments.set, "strategy", model)
     if "seed" in shared:
         raise InputError("Give the seed of both runs with --seed.")
     given = {"models": arguments.models, "seed": arguments.seed, "plugins": arguments.plugin}
@@ -147,12 +150,22 @@ def _study(arguments: argparse.Namespace) -> Study:
     if arguments.factors is not None:
         source = FACTOR_KINDS[arguments.factors]
     first, second = (
-        Settings(**shared | parse_fields(Settings, own, "strategy"))
+        Settings(**shared | parse_fields(Settings, own, "strategy", model))
         for own in (arguments.first, arguments.second)
     )
     return paired_study(first, second, source, sweep=options.given_sweep(arguments), **given)
 
 
-def parse_fields(owner: type, texts: Iterable[str], bare: str) -> dict[str, Any]:
+def _first_model(name: str, source: GridSpec | Path | None) -> Model:
+    if isinstance(source, Path):
+        return load_files(model_files(source)[0]).model
+    usual = GridSpec() if name == PAIR else next(iter(STUDIES[name].grids.values()))
+    return generate_grid(source or usual)
+
+
+def parse_fields(
+    owner: type, texts: Iterable[str], bare: str, model: options.ModelGetter | None = None
+) -> dict[str, Any]:
     """The fields of `owner` in `NAME=VALUE,...` texts. A word without `=` sets the field `bare`."""
-    return {name: options.read_field(owner, name, text) for name, text in assignments(texts, bare)}
+    given = assignments(texts, bare)
+    return {name: options.read_field(owner, name, text, model) for name, text in given}

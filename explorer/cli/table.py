@@ -13,7 +13,9 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.formats.disk import write_atomic
-from engine.run.settings import Settings
+from engine.formats.files import load_files, model_files
+from engine.model.model import Model
+from engine.run.settings import SETTINGS, Settings
 from engine.runfile.files import save_runs
 from engine.studies.sweeps import checked_sweep, swept_methods
 from engine.studies.table.layout import MEASURES, checked_measure
@@ -121,7 +123,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _plan(arguments: argparse.Namespace) -> Plan:
     options.load_plugins(arguments)
     shared: dict[str, Any] = {"time": TABLE_TIME, "memory": TABLE_MEMORY}
-    shared |= study.parse_fields(Settings, arguments.set, "strategy")
+    model = partial(_first_model, arguments)
+    shared |= study.parse_fields(Settings, arguments.set, "strategy", model)
     for name in ("time", "memory"):
         if (text := getattr(arguments, name)) is not None:
             shared[name] = parse_field(Settings, name, text, f"--{name}")
@@ -130,7 +133,7 @@ def _plan(arguments: argparse.Namespace) -> Plan:
         label, described = _labelled(text)
         if label in methods:
             raise InputError(f"The method {label!r} is given twice.")
-        methods[label] = study.parse_fields(Settings, [described], "strategy")
+        methods[label] = study.parse_fields(Settings, [described], "strategy", model)
     methods = swept_methods(methods, checked_sweep(options.given_sweep(arguments)))
     words = (arguments.ibounds or "").replace(",", " ").split()
     ibounds = [parse_field(Settings, "ibound", word, "--ibounds") for word in words]
@@ -138,10 +141,20 @@ def _plan(arguments: argparse.Namespace) -> Plan:
     return make_plan(methods, *given)
 
 
+def _first_model(arguments: argparse.Namespace) -> Model:
+    path = arguments.models[0]
+    return load_files(model_files(path)[0] if path.is_dir() else path, arguments.evidence).model
+
+
 def _labelled(text: str) -> tuple[str, str]:
-    """`LABEL:METHOD`, or a method that is its own label. A colon after `=` belongs to a value."""
-    found = re.fullmatch(r"([^=:]+):(.*)", text, re.DOTALL)
-    return (found[1].strip(), found[2]) if found else (text.strip(), text)
+    """`LABEL:METHOD`, or a method that is its own label.
+
+    The colon belongs to a value in `mine,tag=a:b` and `order=C:/a.txt`, but not in `i=4:mi`.
+    """
+    label, colon, method = text.partition(":")
+    name, equals, _ = label.partition("=")
+    in_value = equals and ("," in name or name.strip().replace("-", "_") in SETTINGS)
+    return (label.strip(), method) if label and colon and not in_value else (text.strip(), text)
 
 
 def _cell(arguments: argparse.Namespace, plan: Plan) -> _Cell | None:

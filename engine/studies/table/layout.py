@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any, NamedTuple
 
 from engine.arguments import whole_number
+from engine.bounds.interval import CLOSE_ENOUGH
 from engine.model.tasks import value_name
 from engine.registry import Registry
 from engine.sizes import format_size
@@ -22,14 +23,13 @@ class Measure(NamedTuple):
     larger_is_better: bool = False
 
 
-# A gap below this is the bounds' allowance for rounding, which must not decide who is best.
-_CLOSED = 1e-6
 MEASURES = Registry(
     "measure",
     {
         "gap": Measure(
             "Gap between the bounds on {}, in nats",
-            lambda row: row.gap if row.gap >= _CLOSED else 0.0,
+            # The bounds' allowance for rounding must not decide who is best.
+            lambda row: row.gap if row.gap >= CLOSE_ENOUGH else 0.0,
             frozenset({"lower", "upper"}),
         ),
         "upper": Measure("Upper bound on {}", lambda row: row.upper, frozenset({"upper"})),
@@ -38,8 +38,12 @@ MEASURES = Registry(
     },
 )
 # The sign after a number, and what it means.
-SIGNS = {"†": "stopped at the time limit", "‡": "ended past a limit, with its bounds by then"}
-_SIGN_OF = {Status.TIME: "†", Status.OVERRAN: "‡", Status.MEMORY: "‡"}
+SIGNS = {
+    "†": "stopped at the time limit",
+    "§": "the memory limit ruled out moves that the i-bound allows",
+    "‡": "ended past a limit, with its bounds by then",
+}
+_SIGN_OF = {Status.TIME: "†", Status.CAPPED: "§", Status.OVERRAN: "‡", Status.MEMORY: "‡"}
 _WORDS = {
     "overran": "ended past the time limit, with no bound",
     "memory": "past the memory limit",
@@ -133,12 +137,16 @@ def _with_best(cells: list[Cell], measure: Measure) -> list[Cell]:
 
 
 def _title(plan: Plan, measure: Measure) -> str:
-    """It gives only the limits that all runs share."""
+    """It gives only the i-bound and the limits that all runs share."""
     given: list[Any] = [task.given for task in plan.tasks]
     value = value_name(given[0].get("task", "PR"))
     limits = []
     for name, written in (("time", "{:g} s".format), ("memory", format_size)):
         if len(values := {each.get(name) for each in given}) == 1 and None not in values:
             limits.append(written(*values))
-    within = f", with at most {' and '.join(limits)} a run" * bool(limits)
+    # Without a column of i-bounds, a reader could not tell that the default applied.
+    ibounds = {each["ibound"] for each in given}
+    unlisted = plan.ibounds == (None,) and len(ibounds) == 1 and None not in ibounds
+    within = f", at i-bound {given[0]['ibound']}" * unlisted
+    within += f", with at most {' and '.join(limits)} a run" * bool(limits)
     return f"{measure.title.format(value if value == 'ln Z' else f'the {value}')}{within}."

@@ -15,6 +15,7 @@ class Status(StrEnum):
 
     DONE = "done"
     TIME = "time"  # It stopped at the time limit.
+    CAPPED = "capped"  # It finished, but the memory limit ruled out moves that the i-bound allows.
     OVERRAN = "overran"  # One step went on far past the time limit, so its process was ended.
     MEMORY = "memory"  # It was refused for the memory limit, or was ended for passing it.
     FAILED = "failed"
@@ -31,8 +32,9 @@ class TableRow:
     model, method, ibound
         The model's name, the method's label, and the i-bound or None.
     status
-        `done`; `time` if the time limit stopped it; `overran` if its process had to be ended;
-        `memory` if it was refused or ended for its memory; or `failed`.
+        `done`; `time` if the time limit stopped it; `capped` if the memory limit ruled out some
+        moves; `overran` if its process had to be ended; `memory` if it was refused or ended for
+        its memory; or `failed`.
     lower, upper
         The guaranteed bounds. A run that was ended or that failed has those it had reported.
     seconds

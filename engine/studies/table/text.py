@@ -1,6 +1,7 @@
 """A comparison table as plain text, CSV, Markdown, LaTeX and HTML. Names stay text in each."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from html import escape
 from typing import NamedTuple
@@ -9,11 +10,21 @@ from engine.studies.spreadsheet import table_csv
 from engine.studies.table.layout import SIGNS, Cell, Layout
 
 _WINS = "best in"
+# pdfLaTeX stops at a Greek letter in text.
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+
+
+def _greek_command(letter: str) -> str:
+    name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    return f"$\\{name.lower() if letter.islower() else name.title()}$"
+
+
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
         # After the end of a line, a bracket or a star would be read as an option.
         **{sign: f"{{{sign}}}" for sign in "[]*"},
+        **{letter: _greek_command(letter) for letter in _GREEK},
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -22,6 +33,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "†": r"\dag{}",
         "‡": r"\ddag{}",
+        "§": r"\S{}",
     }
 )
 
