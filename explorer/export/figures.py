@@ -92,7 +92,12 @@ def figure_svg(frame: Frame, name: str, palette: Palette = LIGHT) -> str:
     return sheet_svg(title, view.text(frame), scenes, size, palette)
 
 
-def runs_svg(runs: Sequence[Run], against: str | None = None, palette: Palette = LIGHT) -> str:
+def runs_svg(
+    runs: Sequence[Run],
+    against: str | None = None,
+    palette: Palette = LIGHT,
+    cpu_time: bool = False,
+) -> str:
     """Draw the best bounds so far of several runs, each in a colour that the legend names.
 
     Parameters
@@ -103,6 +108,8 @@ def runs_svg(runs: Sequence[Run], against: str | None = None, palette: Palette =
         `rounds`, `steps`, `seconds` or `memory`. By default rounds, or steps if there are few.
     palette
         As for `figure_svg`.
+    cpu_time
+        Whether the steps' `seconds` have been replaced by CPU time, so that the axis says so.
 
     Returns
     -------
@@ -119,7 +126,7 @@ def runs_svg(runs: Sequence[Run], against: str | None = None, palette: Palette =
     >>> ">wide<" in runs_svg(drawable(runs))
     True
     """
-    scenes = _plotted(runs_plot(runs, against, palette), _RUNS_SIZE, palette)
+    scenes = _plotted(runs_plot(runs, against, palette, cpu_time), _RUNS_SIZE, palette)
     return sheet_svg(
         f"{runs[0].subject.title}: bounds", runs_card(runs), scenes, _RUNS_SIZE, palette
     )

@@ -33,13 +33,15 @@ Export = Callable[[Runs], str | bytes]
 class FigureOptions(NamedTuple):
     """Which figure to draw, at which step, in which theme. Negative steps count from the end.
 
-    The figure `RUNS_FIGURE` has no step, and says what it plots `against`.
+    The figure `RUNS_FIGURE` has no step, and says what it plots `against`. With `cpu_time`, its
+    steps hold CPU seconds in place of those on the clock.
     """
 
     figure: str | None = None
     step: int | None = None
     dark: bool = False
     against: str | None = None
+    cpu_time: bool = False
 
 
 def _page(runs: Runs) -> str:
@@ -86,7 +88,7 @@ def _figure(extension: str, options: FigureOptions) -> Export:
 
     def draw(runs: Runs) -> str:
         if name == RUNS_FIGURE:
-            return runs_svg(drawable(runs), options.against, palette)
+            return runs_svg(drawable(runs), options.against, palette, options.cpu_time)
         (run,) = drawable(runs.only(next(iter(runs.traces))), with_exact=name == "bounds")
         index = options.step
         if index is None:

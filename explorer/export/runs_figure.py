@@ -25,6 +25,7 @@ from explorer.views.readout import exact_text
 _COLOURS = ("run_a", "run_b", "run_c", "run_d", "run_e", "run_f")
 # Once the colours are used up, they come again with dashes.
 MAX_PLOTTED = 2 * len(_COLOURS)
+CPU_SECONDS = "CPU seconds in the engine"
 
 
 class Measure(NamedTuple):
@@ -62,7 +63,9 @@ def runs_card(runs: Sequence[Run]) -> CardText:
     return CardText("Best bounds so far", keys, legend=legend)
 
 
-def runs_plot(runs: Sequence[Run], against: str | None, palette: Palette) -> Plot:
+def runs_plot(
+    runs: Sequence[Run], against: str | None, palette: Palette, cpu_time: bool = False
+) -> Plot:
     """The loose bounds before a run's first choice may lie off the chart."""
     if not runs:
         raise InputError("The figure needs a run.")
@@ -71,6 +74,8 @@ def runs_plot(runs: Sequence[Run], against: str | None, palette: Palette) -> Plo
     # The app's own plot knows when rounds mean nothing, and what the runs bound.
     usual = BoundsPlot()(Frame(runs[0], runs[0].last, runs=tuple(runs)), palette)
     measure = MEASURES[against or ("steps" if usual.x.label == "steps" else "rounds")]
+    if cpu_time and against == "seconds":
+        measure = measure._replace(label=CPU_SECONDS)
     series, ends, limits = [exact_line(runs[0].exact, palette)], [], list[float]()
     for rank, run in enumerate(runs):
         steps = {index: run.trace[index] for index in plotted_steps(run)}

@@ -4,14 +4,23 @@ from dataclasses import replace
 from functools import partial
 
 from engine.errors import InputError
+from engine.run.trace import Trace
 from explorer.export.outputs import RUNS_FIGURE, FigureOptions, compute_download
 from explorer.export.runs_figure import MEASURES
 from explorer.export.subjects import recorded
-from explorer.pages.compare.state import LETTERS, ComparisonState
+from explorer.pages.compare.state import LETTERS, ComparisonState, VariantResult
 from explorer.pages.shell import Shell
 from explorer.session.jobs import JobSlot
 from explorer.session.session import Session
 from explorer.widgets.file_menu import FileMenu
+
+
+def in_cpu_time(outcome: VariantResult) -> Trace:
+    """The run with the seconds that Compare's table and plots show."""
+    run = outcome.run
+    assert run is not None
+    timed = zip(run.trace, outcome.seconds, strict=True)
+    return Trace(run.model, run.settings, (replace(step, seconds=at) for step, at in timed))
 
 
 class Figures:
@@ -26,7 +35,7 @@ class Figures:
             state = self._state
             variants = state.comparison.variants if state.comparison else ()
             done = {
-                f"{letter}: {variant.name}": outcome.run
+                f"{letter}: {variant.name}": outcome
                 for letter, variant, outcome in zip(LETTERS, variants, state.outcomes, strict=False)
                 if outcome.run and outcome.finished
             }
@@ -34,9 +43,9 @@ class Figures:
                 raise InputError("The figure can be made once the runs have ended.")
             if self._job.busy:
                 raise InputError("The last figure is still being prepared.")
-            runs = recorded(list(done.values()))
-            runs = replace(runs, traces=dict(zip(done, runs.traces.values(), strict=True)))
-            options = FigureOptions(RUNS_FIGURE, None, self._shell.dark, against)
+            runs = recorded([outcome.run for outcome in done.values() if outcome.run])
+            runs = replace(runs, traces={name: in_cpu_time(each) for name, each in done.items()})
+            options = FigureOptions(RUNS_FIGURE, None, self._shell.dark, against, cpu_time=True)
             work = partial(compute_download, runs, extension, options)
             self._job.submit(work, lambda made: self.menu.send(*made), survives_pause=True)
             self.menu.busy = True

@@ -10,6 +10,7 @@ from engine.bounds.interval import bound_text, gap_text
 from engine.bounds.side import Side
 from engine.model.model import Floats
 from engine.run.steps import Step
+from explorer.export.runs_figure import CPU_SECONDS
 from explorer.pages.compare.compute import gap_of
 from explorer.pages.compare.state import LETTERS, VariantResult
 from explorer.render.card import Key
@@ -44,7 +45,7 @@ class Cost(NamedTuple):
 
 COSTS = {
     "rounds": Cost("rounds of tightening", lambda step, seconds: step.rounds),
-    "seconds": Cost("CPU seconds in the engine", lambda step, seconds: seconds),
+    "seconds": Cost(CPU_SECONDS, lambda step, seconds: seconds),
     "memory": Cost("memory, KB", lambda step, seconds: step.memory / 1000),
 }
 

@@ -90,7 +90,7 @@ def table_html(state: ComparisonState) -> Html:
         tag("th", "▼ ", term("upper", "upper bound")),
         tag("th", term("gap")),
         tag("th", term("rounds")),
-        tag("th", "seconds", title="CPU time in the engine, without loading its code"),
+        tag("th", "CPU s", title="Seconds of CPU time in the engine, without loading its code"),
         tag("th", term("memory")),
         tag("th"),
     )
