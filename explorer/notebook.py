@@ -1,12 +1,14 @@
 """The explorer in a Jupyter notebook: live with `explore`, or as a sealed replay with `show`."""
 
+import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from engine.arguments import whole_number
 from engine.errors import InputError
 from engine.formats.disk import PathLike
+from engine.formats.libraries import converter
 from engine.formats.sources import as_model
 from engine.model.model import Model
 from engine.run.settings import Settings
@@ -146,7 +148,7 @@ def explore_cell(
 
 
 def show(
-    subject: Model | Trace | Result | Runs,
+    subject: Model | PathLike | Trace | Result | Runs,
     model: Model | None = None,
     *,
     title: str | None = None,
@@ -158,7 +160,8 @@ def show(
     Parameters
     ----------
     subject
-        A model, which is run first, or a trace, a result of `solve`, or the runs of a run file.
+        A model or the path of its file, which is run first. Or a trace, a result of `solve`, or
+        the runs of a run file.
     model
         The model of a result. It is needed only if exact elimination gave that result.
     title
@@ -180,8 +183,8 @@ def show(
     >>> list(show(generate_grid(GridSpec(rows=2, columns=2)), ibound=1).runs.traces)
     ['mi']
     """
-    if isinstance(subject, Model):
-        model = subject
+    if isinstance(subject, Model | str | os.PathLike) or converter(subject):
+        model = as_model(cast(Model, subject))
         subject = solve(model, **{"strategy": "mi", "keep_steps": True, **settings})
     elif settings:
         raise InputError(f"{min(settings)!r} is a setting, and this run is already made.")

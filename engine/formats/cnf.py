@@ -20,6 +20,7 @@ _HEADER = re.compile(r"^[ \t]*p[ \t]+cnf[ \t]+(\d{1,18})[ \t]+(\d{1,18})[ \t]*$"
 _COMMENT = re.compile(r"^[ \t]*c.*", re.M | re.I)
 _WEIGHT = re.compile(r"^[ \t]*c[ \t]+p[ \t]+weight[ \t]+(\S*)[ \t]*(\S*)", re.M | re.I)
 _PROJECTION = re.compile(r"^[ \t]*c[ \t]+(p[ \t]+show|ind)[ \t]+\d", re.M | re.I)
+_OTHER_WEIGHTS = re.compile(r"^[ \t]*c[ \t]+(w|weights?)[ \t]+-?[\d.]+[ \t]+[\d.]", re.M | re.I)
 # SATLIB's files end in a percent sign and a stray 0.
 _END = re.compile(r"^[ \t]*%", re.M)
 _NO_LITERAL = re.compile(r"(?<!\S)(?!(-?[1-9][0-9]{0,8}|0)(?!\S))\S+")
@@ -68,6 +69,9 @@ def parse_cnf(text: str, source: str = "The formula") -> tuple[Model, list[str]]
         f"{added:,} added variable(s) stand for parts of long clauses. Z is unchanged": added,
         "its projection is ignored, so Z counts assignments to all variables": (
             _PROJECTION.search(text)
+        ),
+        "a comment seems to hold weights, but only 'c p weight LITERAL WEIGHT 0' is read": (
+            _OTHER_WEIGHTS.search(text)
         ),
     }
     return model, [f"{source}: {note}." for note, applies in notes.items() if applies]

@@ -135,7 +135,6 @@ def solve(
 @_listing_settings
 def record(
     model: Model | PathLike,
-    *,
     strategy: str | Strategy | type[Strategy] = Settings.strategy,
     **given: Unpack[SettingKeywords],
 ) -> Trace:

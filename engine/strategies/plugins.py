@@ -57,6 +57,9 @@ class PluginFile:
     def define(self) -> dict[Key, Any]:
         """Run it, and give what it defines. The registries are left as they were."""
         before, name = _registered(), Path(self.path).name
+        # So that it can import the modules beside it. They come last, and so hide no others.
+        if (folder := str(Path(self.path).resolve().parent)) not in sys.path:
+            sys.path.append(folder)
         # A dataclass looks up its module while it is being defined.
         sys.modules[PLUGIN_MODULE] = module = ModuleType(PLUGIN_MODULE)
         module.__file__ = self.path

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ import msgspec
 
 from engine.errors import InputError
 from engine.formats.disk import PathLike
-from engine.registry import name_in
+from engine.registry import is_users_file, name_in
 from engine.strategies.plugins import Key, plugins_in
 from engine.studies.version import ENGINE_VERSION
 from engine.studies.work import Found, Work
@@ -20,7 +21,8 @@ from engine.studies.work import Found, Work
 class Cache:
     """One SQLite file in `folder` for each version of the engine. Each task is one transaction.
 
-    A task's key covers its settings, and the content of its model, evidence and plug-ins.
+    A task's key covers its settings, and the content of its model, evidence and plug-ins, and
+    of the modules that a plug-in imports from its own folder as it loads.
     Studies or tables that share tasks so share their results. Failures are not kept.
     """
 
@@ -28,6 +30,7 @@ class Cache:
         self._path = Path(folder, f"{ENGINE_VERSION}.sqlite")
         self._keys: dict[Work[Any], str | None] = {}
         self._defined: dict[Path, list[Key]] = {}
+        self._imported: dict[Path, list[Path]] = {}
         with self._guarded():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(
@@ -61,13 +64,15 @@ class Cache:
         for path in task.plugins:
             if path not in self._defined:
                 self._defined[path] = plugins_in(path)
+                self._imported[path] = _modules_below(path.parent)
         own = {name for path in task.plugins for name in self._defined[path]}
         if (about := task.identity()) is None:
             return None
         if {(setting, name_in(text)) for setting, text in about.plugins} - own:
             return None
         try:
-            files = (*filter(Path.exists, about.files), *task.plugins)
+            imported = (file for path in task.plugins for file in self._imported[path])
+            files = (*filter(Path.exists, about.files), *task.plugins, *imported)
             contents = [_digest(path) for path in files]
         except OSError:
             return None
@@ -79,6 +84,14 @@ class Cache:
             yield
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"Cannot keep results in {self._path}: {error}.") from None
+
+
+def _modules_below(folder: Path) -> list[Path]:
+    """The user's own that this process has imported. The main script decides no task's outcome."""
+    spaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    files = {str(each.get("__file__")) for each in spaces if each.get("__name__") != "__main__"}
+    near = (file for file in files if Path(file).is_relative_to(folder))
+    return sorted(map(Path, filter(is_users_file, near)))
 
 
 def _digest(path: Path) -> tuple[str, str]:

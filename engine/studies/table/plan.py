@@ -12,6 +12,7 @@ from engine.arguments import whole_number
 from engine.errors import InputError, LimitError
 from engine.formats.disk import PathLike
 from engine.formats.files import model_files, model_stem
+from engine.formats.libraries import converter
 from engine.formats.sources import as_model
 from engine.model.generators import GridSpec
 from engine.model.tasks import value_name
@@ -207,8 +208,8 @@ def _names(source: ModelSource, rank: int) -> list[str]:
 
 
 def _several(given: Any) -> list[Any]:
-    """A list of one, unless `given` is a collection. A graph can be iterated, but is one model."""
-    is_one = isinstance(given, str) or hasattr(given, "nodes") or not isinstance(given, Iterable)
+    """A list of one, unless `given` is a collection. Another library's model may look like one."""
+    is_one = isinstance(given, str) or converter(given) or not isinstance(given, Iterable)
     return [given] if is_one else list(islice(given, MAX_RUNS + 1))
 
 

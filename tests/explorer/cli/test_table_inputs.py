@@ -1,15 +1,36 @@
-"""Order files and labels in tables and studies, and the mark for a run that lacked memory."""
+"""What researchers hand to tables and studies, and the mark for a run that lacked memory."""
 
 import csv
+import math
+import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
-from engine import GridSpec, InProcess, generate_grid, run_table, solve, write_model
+from engine import (
+    STRATEGIES,
+    GridSpec,
+    InProcess,
+    generate_grid,
+    record,
+    run_table,
+    solve,
+    write_model,
+)
 from explorer.cli.main import main
+from explorer.notebook import show
 
 GRID = generate_grid(GridSpec(rows=3, columns=3))
 QUICK = {"initial_rounds": 1, "move_rounds": 0, "final_rounds": 0}
+SIGNED = """
+from engine import Adding
+from signs import SIGN
+
+class Signed(Adding):
+    def score(self, context, move):
+        return SIGN * move.variable
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +81,36 @@ def test_a_run_that_memory_kept_below_its_ibound_is_marked(strategy, schedule):
         ("capped", False),
     ]
     assert "§: the memory limit" in table.format()
+
+
+def test_a_plugin_imports_the_module_beside_it_and_an_edit_there_ends_resuming(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("own").mkdir()
+    Path("own/signs.py").write_text("SIGN = 1")
+    Path("own/signed.py").write_text(SIGNED)
+
+    def resumed():
+        given = {"plugins": ["own/signed.py"], "cache": "kept", "executor": InProcess()}
+        (row,) = run_table("signed", GRID, [2], **given, **QUICK).rows
+        assert row.status == "done"
+        return row.resumed
+
+    with patch.dict(STRATEGIES):
+        assert [resumed(), resumed()] == [False, True]
+        Path("own/signs.py").write_text("SIGN = -1")
+        assert not resumed()
+    del sys.modules["signs"]
+
+
+def test_a_list_of_factors_from_pygms_is_one_model():
+    import pygms
+
+    factors = [pygms.Factor([pygms.Var(v, 2)], [1, 2]) for v in range(2)]
+    (row,) = run_table("scope", factors, executor=InProcess()).rows
+    assert row.upper == pytest.approx(math.log(9))
+
+
+def test_show_and_record_take_their_arguments_as_solve_does():
+    write_model(GRID, "a.uai")
+    (trace,) = show("a.uai", strategy="scope", **QUICK).runs.traces.values()
+    assert trace[-1].upper == record("a.uai", "scope", **QUICK)[-1].upper
