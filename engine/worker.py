@@ -122,7 +122,7 @@ class Worker:
 def _serve(pipe: Connection, prepare: Callable[[], None] | None) -> None:
     # Ctrl-C reaches the whole process group. The parent ends its workers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
     # What a plug-in prints must not land in the parent's JSON.
     sys.stdout = sys.stderr
     if prepare is not None:
@@ -137,7 +137,7 @@ def _serve(pipe: Connection, prepare: Callable[[], None] | None) -> None:
                 del task
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """A parent that is killed cannot end its workers, and a busy one would not notice."""
     if (parent := multiprocessing.parent_process()) is not None:
         parent.join()

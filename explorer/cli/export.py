@@ -1,12 +1,15 @@
 """Turn a saved run into an offline page, a figure, a table or a Python program."""
 
 import argparse
+import gc
 from dataclasses import replace
 from pathlib import Path
 
+from engine.collector import collector_paused
 from engine.formats.disk import write_atomic
 from engine.runfile.files import load_runs
 from explorer.cli.output import check_targets, print_lines
+from explorer.export.forks import most_forks
 from explorer.export.outputs import FigureOptions, exporter
 
 # An export replays only tiny runs, so it needs no limit on the memory of a replay.
@@ -52,12 +55,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dark", action="store_true", help="draw the figure in the dark theme")
 
 
+@collector_paused()
 def run(arguments: argparse.Namespace) -> None:
     options = FigureOptions(arguments.figure, arguments.step, arguments.dark, arguments.against)
-    export = exporter(arguments.output.suffix.lower(), options)
+    export = exporter(arguments.output.suffix.lower(), options, most_forks())
     check_targets([arguments.output], [arguments.file])
     runs = load_runs(arguments.file, ANY_MEMORY)
     if arguments.only:
         runs = replace(runs, traces={name: runs.only(name).traces[name] for name in arguments.only})
     write_atomic(arguments.output, export(runs))
     print_lines(f"Wrote {arguments.output}.")
+    # The process ends here, and need not look for cycles first.
+    gc.freeze()

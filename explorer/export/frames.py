@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
+from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine.collector import collector_paused
 from engine.errors import LimitError
 from engine.run.steps import Kind
 from engine.sizes import format_size
+from explorer.export.forks import forked
 from explorer.render import svg
 from explorer.render.html import card_html
 from explorer.render.palette import Palette
@@ -26,6 +28,8 @@ from explorer.views.view import changes_structure
 MAX_MARKUP = 150 * 10**6
 _MAX_TICKS = 150
 MAX_STEPS = 6000
+# Fewer steps are drawn sooner than processes are started.
+_LEAST_FORKED = 200
 # Drawing a step's pictures takes time in proportion to the model, past a few hundred variables.
 MAX_PICTURES, _LEAST_PICTURES, _PICTURED_VARIABLES = 1500, 60, 600_000
 # Text is cut around each number that fills an element, so that the rest is stored only once.
@@ -62,50 +66,79 @@ class _Pieces(dict[str, int]):
         return self.setdefault(piece, len(self))
 
 
+class _Markup:
+    """Stores each piece of markup once, and each content, which is a list of pieces, once."""
+
+    def __init__(self) -> None:
+        self.pieces = _Pieces()
+        self.contents: dict[tuple[int, ...], int] = {}
+
+    def store(self, markup: Iterable[str]) -> int:
+        content = tuple(map(self.pieces.__getitem__, markup))
+        return self.contents.setdefault(content, len(self.contents))
+
+    def take(self, pieces: list[str], contents: list[tuple[int, ...]]) -> list[int]:
+        """Store the contents of another, and give their numbers here."""
+        number, known = list(map(self.pieces.__getitem__, pieces)).__getitem__, self.contents
+        return [known.setdefault(tuple(map(number, each)), len(known)) for each in contents]
+
+
+class _Drawn(NamedTuple):
+    """One part of the page at every kept step, with its own numbers for pieces and contents.
+
+    `changes` has, for each step, the elements that get a new content. `places` are by plot.
+    """
+
+    pieces: list[str]
+    contents: list[tuple[int, ...]]
+    changes: list[dict[str, int]]
+    places: dict[str, list[float]]
+
+
 class ExportedFrames:
     """`data` stores each piece of markup once, and each content, which is a list of pieces, once.
 
     A run's frame maps the ids of the page's elements to the numbers of their contents at a step.
     """
 
-    def __init__(self, runs: Sequence[Run] = (), cards: Cards | None = None) -> None:
-        """Record `runs`, which share the page's room. `cards` are by default `page_cards`."""
-        self._pieces = _Pieces()
-        self._contents: dict[tuple[int, ...], int] = {}
+    def __init__(
+        self, runs: Sequence[Run] = (), cards: Cards | None = None, processes: int = 1
+    ) -> None:
+        """Record `runs`, which share the page's room. `cards` are by default `page_cards`.
+
+        With several `processes`, forks of this one draw a long run's cards. The page is the same.
+        """
+        self._markup, self._processes = _Markup(), processes
         self._runs: list[dict[str, Any]] = []
         for run in runs:
             self.record(run, kept_steps(run, 1 / len(runs)), cards or page_cards(runs))
 
     @property
     def data(self) -> dict[str, Any]:
-        pieces = [str(piece) for piece in self._pieces]
-        return {"pieces": pieces, "contents": list(self._contents), "runs": self._runs}
+        pieces, contents = list(map(str, self._markup.pieces)), list(self._markup.contents)
+        return {"pieces": pieces, "contents": contents, "runs": self._runs}
 
     @collector_paused()
     def record(self, run: Run, kept: list[int], cards: Cards) -> int:
         """Draw the `kept` steps of `run`, and give its rank in `data`."""
         ends, moves = set(run.bucket_ends), set(run.indices[Kind.MOVE])
-        drawn = [_Card(name, sizes, self.store) for name, sizes in cards.items()]
-        pictures = [picture for card in drawn for picture in card.pictures]
-        places: dict[str, list[float]] = {picture.id: [] for picture in pictures}
-        frames: list[dict[str, int]] = []
-        shown: dict[str, int] = {}
-        for before, index in pairwise([-1, *kept]):
-            frame, passed = Frame(run, index), range(before + 1, index + 1)
-            shown["readout"] = self.store(_NUMBER.split(readout_html(frame)))
-            shown["sentence"] = self.store([sentence_html(frame)])
-            for card in drawn:
-                if not frames or any(card.view.changes_at(run, step) for step in passed):
-                    shown.update(card.draw(frame))
-            for picture in pictures:
-                places[picture.id].append(picture.cursor)
-            frames.append(dict(shown))
+        parts = [partial(_draw_card, run, kept, *card) for card in cards.items()]
+        parts.append(partial(_draw_lines, run, kept))
+        frames: list[dict[str, int]] = [{} for _ in kept]
+        places: dict[str, list[float]] = {}
+        for drawn in forked(parts, self._processes if len(kept) >= _LEAST_FORKED else 1):
+            numbers, shown = self._markup.take(drawn.pieces, drawn.contents), {}
+            for frame, changes in zip(frames, drawn.changes, strict=True):
+                for id, content in changes.items():
+                    shown[id] = numbers[content]
+                frame |= shown
+            places |= drawn.places
         self._runs.append(
             {
                 "name": run.name,
                 "steps": kept,
                 "frames": frames,
-                "places": {each.id: places[each.id] for each in pictures if each.seeks},
+                "places": places,
                 "opening": run.opening,
                 "stops": {
                     Unit.ROUND: kept,
@@ -122,8 +155,34 @@ class ExportedFrames:
 
     def store(self, markup: Iterable[str]) -> int:
         """The number of the content that is made of these pieces."""
-        content = tuple(map(self._pieces.__getitem__, markup))
-        return self._contents.setdefault(content, len(self._contents))
+        return self._markup.store(markup)
+
+
+def _draw_lines(run: Run, kept: list[int]) -> _Drawn:
+    """The readout and the sentence."""
+    markup = _Markup()
+    changes = [
+        {
+            "readout": markup.store(_NUMBER.split(readout_html(frame))),
+            "sentence": markup.store([sentence_html(frame)]),
+        }
+        for frame in map(partial(Frame, run), kept)
+    ]
+    return _Drawn(list(map(str, markup.pieces)), list(markup.contents), changes, {})
+
+
+def _draw_card(run: Run, kept: list[int], name: str, sizes: Sequence[Size]) -> _Drawn:
+    markup, changes = _Markup(), list[dict[str, int]]()
+    card = _Card(name, sizes, markup.store)
+    cursors: list[list[float]] = [[] for _ in card.pictures]
+    changes_at = partial(card.view.changes_at, run)
+    for before, index in pairwise([-1, *kept]):
+        due = not changes or any(map(changes_at, range(before + 1, index + 1)))
+        changes.append(dict(card.draw(Frame(run, index))) if due else {})
+        for picture, xs in zip(card.pictures, cursors, strict=True):
+            xs.append(picture.cursor)
+    places = {each.id: xs for each, xs in zip(card.pictures, cursors, strict=True) if each.seeks}
+    return _Drawn(list(map(str, markup.pieces)), list(markup.contents), changes, places)
 
 
 def page_cards(runs: Sequence[Run], for_phones: bool = False) -> Cards:

@@ -7,6 +7,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from engine.errors import InputError
@@ -44,11 +45,13 @@ class FigureOptions(NamedTuple):
     cpu_time: bool = False
 
 
-def _page(runs: Runs) -> str:
-    from explorer.export.page import replay_html
+def _page(runs: Runs, processes: int = 1) -> str:
+    from explorer.export.frames import page_cards
+    from explorer.export.page import runs_page
     from explorer.export.subjects import drawable
 
-    return replay_html(drawable(runs))
+    drawn = drawable(runs)
+    return runs_page(drawn, page_cards(drawn), processes=processes)
 
 
 # None stands for a figure, whose writer depends on the options.
@@ -58,13 +61,13 @@ _EXPORTS: Registry[Export | None] = Registry(
 )
 
 
-def exporter(extension: str, options: FigureOptions) -> Export:
-    """The function that turns runs into a file of that extension."""
+def exporter(extension: str, options: FigureOptions, processes: int = 1) -> Export:
+    """The function that turns runs into a file of that extension. A page may fork `processes`."""
     if (export := _EXPORTS[extension]) is None:
         return _figure(extension, options)
     if options != FigureOptions():
         raise InputError("--figure, --step, --against and --dark are for .svg, .pdf and .png only.")
-    return export
+    return partial(_page, processes=processes) if export is _page else export
 
 
 def _figure(extension: str, options: FigureOptions) -> Export:

@@ -45,7 +45,7 @@ def replay_html(runs: list[Run]) -> str:
     return runs_page(runs, page_cards(runs))
 
 
-def runs_page(runs: list[Run], cards: Cards, home: str | None = None) -> str:
+def runs_page(runs: list[Run], cards: Cards, home: str | None = None, processes: int = 1) -> str:
     """The page of `replay_html`, with those `cards`. Its heading may link to a `home` page."""
 
     def card(name: str) -> Html:
@@ -65,7 +65,7 @@ def runs_page(runs: list[Run], cards: Cards, home: str | None = None) -> str:
         areas_html(card),
         tag("div", *map(card, below), class_="extras below") if below else "",
     )
-    data = ExportedFrames(runs, cards).data
+    data = ExportedFrames(runs, cards, processes).data
     return document(runs[0].subject.title, join(body), data, player_script(_read("replay.js")))
 
 

@@ -4,7 +4,7 @@ Every string is escaped unless it is `Html`, so names from users' files stay tex
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from html import escape
 
 from explorer.render.card import CardText, Cell, Key, Table
@@ -70,10 +70,13 @@ def legend(*keys: Key | str, style: str = "") -> Html:
     return tag("header", *map(_key, keys), class_=f"legend {style}") if keys else Html()
 
 
+_row = _cached(partial(tag, "tr"))
+
+
 def table_html(table: Table) -> Html:
     titles = (_cell(Cell(*cell[:3], header=True)) for cell in table.head)
     groups = (
-        (tag("tr", *map(_cell, row.cells), class_=row.style, **row.attributes) for row in rows)
+        (_row(Html("".join(map(_cell, r.cells))), class_=r.style, **r.attributes) for r in rows)
         for rows in table.groups
     )
     head = tag("thead", tag("tr", *titles)) if table.head else ""
@@ -104,24 +107,21 @@ def _key(key: Key | str) -> Html:
 
 
 def _cell(cell: Cell) -> Html:
-    if cell.attributes or cell.bar is not None:
-        return _written_cell(cell)
-    return _plain_cell(cell.text, cell.style, cell.header)
+    text, style, attributes, header, bar, zero = cell
+    return _written_cell(text, style, header, bar, zero, **attributes)
 
 
 @_cached
-def _plain_cell(text: str, style: str, header: bool) -> Html:
-    return _written_cell(Cell(text, style, header=header))
-
-
-def _written_cell(cell: Cell) -> Html:
+def _written_cell(
+    text: str, style: str, header: bool, bar: float | None, zero: float, /, **attributes: object
+) -> Html:
     # The stylesheet turns a narrow column's title on its side by the span.
-    text = tag("span", cell.text) if cell.header else cell.text
-    if cell.bar is not None:
-        left, right = sorted((cell.zero, cell.bar))
-        style = f"width: {right - left:.1%}" + f"; margin-left: {left:.1%}" * bool(left)
-        text = tag("div", class_=classes(bar=True, negative=cell.bar < cell.zero), style=style)
-    return tag("th" if cell.header else "td", text, class_=cell.style or None, **cell.attributes)
+    text = tag("span", text) if header else text
+    if bar is not None:
+        left, right = sorted((zero, bar))
+        extent = f"width: {right - left:.1%}" + f"; margin-left: {left:.1%}" * bool(left)
+        text = tag("div", class_=classes(bar=True, negative=bar < zero), style=extent)
+    return tag("th" if header else "td", text, class_=style or None, **attributes)
 
 
 _HALF_DISC = "M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20v2a8 8 0 0 1 0 16z"

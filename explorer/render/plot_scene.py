@@ -60,6 +60,8 @@ class ScenePlot:
     def draw(self, series: Iterable[Series], scene: Scene) -> Scene:
         """Add the series to `scene`, and return it."""
         for each in series:
+            if not any(map(len, each.columns.values())):
+                continue
             xs, ys, colour = each.columns.get("x", ()), each.columns.get(each.y, ()), each.colour
             paths: Iterable[list[Point]] = ()
             if each.kind == "line":

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
+from itertools import chain, pairwise, repeat
 
 from explorer.render.scene import Box, Label, Line, Mark, Point, Scene, Spot
 
@@ -29,13 +30,15 @@ _cached = lru_cache(maxsize=8192)
 
 def elements(scene: Scene) -> Iterator[str]:
     """The scene's visible elements, from the bottom up."""
-    yield from (_box(box, 0) for box in scene.overview)
-    yield from _paths(scene.lines)
-    yield from (_box(box, 4) for box in scene.boxes)
-    yield from (_box(box, math.inf) for box in scene.pills)
-    yield from map(_mark, scene.marks)
-    yield from (_box(box, 4) for box in scene.badges)
-    yield from map(_label, scene.labels)
+    return chain(
+        map(_box, scene.overview, repeat(0)),
+        _paths(scene.lines),
+        map(_box, scene.boxes, repeat(4)),
+        map(_box, scene.pills, repeat(math.inf)),
+        map(_mark, scene.marks),
+        map(_box, scene.badges, repeat(4)),
+        map(_label, scene.labels),
+    )
 
 
 @_cached
@@ -52,12 +55,13 @@ def text(words: str) -> str:
 
 def _paths(lines: list[Line]) -> Iterator[str]:
     """Consecutive lines that join and look alike make one element."""
-    start = 0
-    for end, line in enumerate(lines, 1):
-        after = lines[end] if end < len(lines) else None
-        if after is None or after.x0 != line.x1 or after.y0 != line.y1 or after[4:] != line[4:]:
-            yield _polyline(tuple(lines[start:end]))
-            start = end
+    ends = [
+        end
+        for end, (line, after) in enumerate(pairwise(lines), 1)
+        if after[0] != line[2] or after[1] != line[3] or after[4:] != line[4:]
+    ]
+    stretches = map(slice, [0, *ends], [*ends, len(lines)] if lines else ())
+    return map(_polyline, map(tuple(lines).__getitem__, stretches))
 
 
 @_cached
@@ -105,9 +109,10 @@ def _area(area: Box | Spot) -> str:
 
 
 def _points(points: list[Point]) -> str:
-    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+    return " ".join([f"{x:.1f},{y:.1f}" for x, y in points])
 
 
+@_cached
 def _paint(fill: str, stroke: str, width: float, dash: str) -> str:
     style = f"{_colour('fill', fill)};{_colour('stroke', stroke)};stroke-width:{width:.3g}"
     if pattern := _DASHES.get(dash, dash):

@@ -9,17 +9,18 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
-import pygraphviz
-from scipy.optimize import isotonic_regression
-from scipy.sparse.csgraph import shortest_path
 
 from engine.model.grid import Edge, Grid
 from engine.model.model import Floats
 from explorer.session.routing import LEAST_GAP, Router
 from explorer.text_width import text_width
+
+# A grid needs none of the libraries for layouts, so they are imported where they are used.
+if TYPE_CHECKING:
+    import pygraphviz
 
 FONT = 12.0
 # The model's card on a 1280×720 screen. Layouts are chosen to suit its shape.
@@ -167,6 +168,8 @@ def _layered(arrows: Sequence[Edge], nodes: Nodes) -> Iterator[Router]:
 
 def _narrowed(places: Floats, layers: np.ndarray, reach: Floats) -> Floats:
     """Each node's x, in a picture no wider than its widest layer or the card's shape needs."""
+    from scipy.optimize import isotonic_regression
+
     x = places[:, 0] - (places[:, 0] - reach).min()
     suited = max((np.ptp(places[:, 1]) + 30) * CARD[0] / CARD[1], 0.85 * CARD[0])
     width = max(2 * np.bincount(layers, reach).max(), suited)
@@ -194,8 +197,10 @@ def _stressed(edges: Sequence[Edge], nodes: Nodes) -> Iterator[Router]:
         yield framed(places * max(spread_needed(places, nodes.halves), 1), nodes.halves)
 
 
-def _graph(nodes: Nodes, directed: bool) -> pygraphviz.AGraph:
+def _graph(nodes: Nodes, directed: bool) -> "pygraphviz.AGraph":
     """Graphviz is given numbers and sizes only, never a name."""
+    import pygraphviz
+
     graph = pygraphviz.AGraph(directed=directed, splines="none")
     graph.node_attr.update(shape="box", fixedsize="true", label="")
     for v, (width, height) in enumerate((2 * nodes.halves / _POINTS_PER_INCH).tolist()):
@@ -203,7 +208,7 @@ def _graph(nodes: Nodes, directed: bool) -> pygraphviz.AGraph:
     return graph
 
 
-def _placed(graph: pygraphviz.AGraph, program: str, count: int) -> Floats:
+def _placed(graph: "pygraphviz.AGraph", program: str, count: int) -> Floats:
     graph.layout(program)
     found = [graph.get_node(v).attr["pos"].split(",") for v in range(count)]
     return np.array(found, dtype=float) * (1, -1)
@@ -213,6 +218,9 @@ def _on_lattice(edges: Sequence[Edge], nodes: Nodes) -> Floats:
     """Classical scaling of the distances to a few pivots, which takes linear time. The variables
     are then sorted into the columns and rows of a lattice, so that none overlap.
     """
+    import networkx as nx
+    from scipy.sparse.csgraph import shortest_path
+
     graph = nx.empty_graph(count := len(nodes.labels))
     graph.add_edges_from(edges)
     pivots = np.linspace(0, count - 1, _PIVOTS).astype(int)

@@ -6,12 +6,11 @@ around the nodes' corners. Nodes count as rectangles.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
-from scipy.spatial import Delaunay
 
 from engine.model.grid import Edge
 from engine.model.model import Floats
@@ -23,7 +22,9 @@ _CLEARANCE, _ROOMY = 3.0, 7.0
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 # How far the middle of an arc leaves the straight line, in the order in which they are tried.
 _BULGES = [side * bulge for bulge in (7, 14, 21, 29, 38, 50, 66) for side in (1, -1)]
-_TRIES = [*((_ROOMY, b) for b in (0, *_BULGES[:4])), *((_CLEARANCE, b) for b in (0, *_BULGES))]
+_TRIES = [(_ROOMY, [0]), (_ROOMY, _BULGES[:4]), (_CLEARANCE, [0]), (_CLEARANCE, _BULGES)]
+# A test of this many arcs takes hardly longer than a test of one.
+_ARCS_AT_ONCE = 60
 _ALONG = np.linspace(0, 1, 11)[:, None]
 # A detour among more nodes than this would hold up the page.
 _MOST_NODES = 700
@@ -74,33 +75,45 @@ class Router:
         return found
 
     def _within(self, low: Floats, high: Floats) -> Indices:
+        left, top, right, bottom = self._roomy_sides
+        meets = (right > low[0]) & (bottom > low[1]) & (left < high[0]) & (top < high[1])
+        return np.flatnonzero(meets)
+
+    @cached_property
+    def _roomy_sides(self) -> Floats:
         reach = self.halves + _ROOMY
-        return np.flatnonzero(((self.places + reach > low) & (self.places - reach < high)).all(1))
+        return np.hstack([self.places - reach, self.places + reach]).T.copy()
 
     def _bend(self, edges: Indices) -> Indices:
         """Keep the straight lines and the arcs that are clear, and return the other edges."""
-        for clearance, bulge in _TRIES:
-            if not len(edges):
-                break
-            paths = self.places[edges]
-            if bulge:
-                start, step = paths[:, :1], paths[:, 1:] - paths[:, :1]
-                length = np.maximum(np.linalg.norm(step, axis=2, keepdims=True), 1e-9)
-                normal = step[..., ::-1] * (1, -1) / length
-                paths = start + _ALONG * step + 4 * _ALONG * (1 - _ALONG) * bulge * normal
-            inside = ((paths >= 0) & (paths <= self.extent)).all((1, 2))
-            clear = inside & ~self.blocked(paths, edges, clearance)
-            self._known.update(zip(map(tuple, edges[clear].tolist()), paths[clear], strict=True))
-            edges = edges[~clear]
+        for clearance, bulges in _TRIES:
+            while len(edges) and bulges:
+                count = max(_ARCS_AT_ONCE // len(edges), 1)
+                edges, bulges = self._try(edges, bulges[:count], clearance), bulges[count:]
         return edges
 
-    def _detour(self, edges: Indices) -> None:
-        if not len(edges):
-            return
-        ends, room = self.places[edges.ravel()], 3 * self.halves.max()
-        near = self._within(ends.min(0) - room, ends.max(0) + room)
-        if len(near) > _MOST_NODES:
-            return
+    def _try(self, edges: Indices, bulges: list[int], clearance: float) -> Indices:
+        """Give each edge the first of the `bulges` that is clear. Return those that have none."""
+        paths = self.places[tried := edges.repeat(len(bulges), 0)]
+        if any(bulges):
+            start, step = paths[:, :1], paths[:, 1:] - paths[:, :1]
+            length = np.maximum(np.linalg.norm(step, axis=2, keepdims=True), 1e-9)
+            normal = step[..., ::-1] * (1, -1) / length
+            bulge = np.tile(bulges, len(edges))[:, None, None]
+            paths = start + _ALONG * step + 4 * _ALONG * (1 - _ALONG) * bulge * normal
+        inside = ((paths >= 0) & (paths <= self.extent)).all((1, 2))
+        clear = (inside & ~self.blocked(paths, tried, clearance)).reshape(len(edges), -1)
+        found = clear.any(1)
+        first = paths[np.flatnonzero(found) * len(bulges) + clear[found].argmax(1)]
+        self._known.update(zip(map(tuple, edges[found].tolist()), first, strict=True))
+        return edges[~found]
+
+    def _corner_graph(self, near: Indices) -> tuple[Floats, Any]:
+        """The four corners of each of these nodes, and the lengths of clear lines between them."""
+        # Most pictures need no detour, and these take a while to import.
+        from scipy.sparse import coo_array
+        from scipy.spatial import Delaunay
+
         reach = self.halves[near, None] + 0.48 * LEAST_GAP
         corners = (self.places[near, None] + _CORNERS * reach).reshape(-1, 2)
         own = np.arange(len(corners)).reshape(-1, 4)
@@ -109,9 +122,29 @@ class Router:
         links = np.unique(np.sort(links), axis=0)
         links = links[~self.blocked(corners[links], np.full_like(links, -1))]
         lengths = np.linalg.norm(corners[links[:, 0]] - corners[links[:, 1]], axis=1) + 1e-6
-        graph = coo_array((lengths, links.T), shape=(len(corners),) * 2).tocsr()
+        graph = coo_array((lengths, links.T), shape=(len(corners),) * 2)
+        return corners, (graph + graph.T).tocsr()
+
+    @cached_property
+    def _whole_corner_graph(self) -> tuple[Floats, Any]:
+        return self._corner_graph(np.arange(len(self.places)))
+
+    def _detour(self, edges: Indices) -> None:
+        if not len(edges):
+            return
+        from scipy.sparse.csgraph import dijkstra
+
+        if len(self.places) <= _MOST_NODES:
+            near, (corners, graph) = np.arange(len(self.places)), self._whole_corner_graph
+        else:
+            ends, room = self.places[edges.ravel()], 3 * self.halves.max()
+            near = self._within(ends.min(0) - room, ends.max(0) + room)
+            if len(near) > _MOST_NODES:
+                return
+            corners, graph = self._corner_graph(near)
+        own = np.arange(len(corners)).reshape(-1, 4)
         for edge, (first, last) in zip(edges, own[np.searchsorted(near, edges)], strict=True):
-            far, before, _ = dijkstra(graph, False, first, return_predecessors=True, min_only=True)
+            far, before, _ = dijkstra(graph, True, first, return_predecessors=True, min_only=True)
             if np.isfinite(far[at := last[far[last].argmin()]]):
                 way = [at]
                 while (at := before[at]) >= 0:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 from engine.bounds.interval import bound_text, gap_text
 from engine.bounds.side import Side
@@ -46,7 +47,7 @@ def readout_html(frame: Frame) -> Html:
         "exact", exact_text(run), run.no_exact or f"{run.value_name} by exact bucket elimination"
     )
     if run.interval is None:
-        memory = _figure("memory", format_size(step.memory), f"{step.entries:,} table entries")
+        memory = _memory(step.memory, step.entries)
         parts = _about(run), _interval(lower, upper, task), _gap(lower, upper), exact, memory
         return tag("div", *parts, class_="readout")
     here = f"{bound_text(lower, Side.LOWER)} to {bound_text(upper, Side.UPPER)}"
@@ -112,7 +113,11 @@ def _about(run: Run) -> Html:
     if run.removed:
         tip = f"Simplifying removed {len(run.removed):,} of {len(run.model.free):,} free variables"
         labels += Html(" "), tag("span", "simplified", class_="simplified", title=tip)
-    title = run.subject.title
+    return _titled(run.subject.title, about, *labels)
+
+
+@lru_cache(maxsize=64)
+def _titled(title: str, about: str, *labels: Html) -> Html:
     return tag("span", tag("b", title), *labels, about, class_="about", title=title + about)
 
 
@@ -157,5 +162,11 @@ def exact_text(run: Run) -> str:
     return "computing…" if run.no_exact is None else "not computed"
 
 
+@lru_cache(maxsize=8)
+def _memory(size: int, entries: int) -> Html:
+    return _figure("memory", format_size(size), f"{entries:,} table entries")
+
+
+@lru_cache(maxsize=64)
 def _figure(name: str, value: str, tip: str, label: str = "") -> Html:
     return tag("span", f"{label or name} ", tag("b", value), class_=f"figure {name}", title=tip)

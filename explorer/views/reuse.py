@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 from explorer.render.scene import Scene
 from explorer.session.run import Run
 
-# A run may be on show in a few pictures at once.
-_MOST_PICTURES, _MOST_PARTS = 6, 5000
+# A run may be on show in a few pictures at once, and each has a few kinds of parts.
+_MOST_PICTURES, _MOST_PARTS = 16, 5000
+_LATEST = object()
 _Part = list[tuple[str, list[Any]]]
-_parts: WeakKeyDictionary[Run, dict[Hashable, dict[Hashable, _Part]]] = WeakKeyDictionary()
+_parts: WeakKeyDictionary[Run, dict[Hashable, dict[Hashable, Any]]] = WeakKeyDictionary()
 
 
 class Reuse:
@@ -26,12 +27,21 @@ class Reuse:
 
     def add(self, key: Hashable, draw: Callable[..., None], *arguments: Any) -> None:
         """Call `draw`, which appends to the scene, or append what it drew for `key` before."""
-        layers = self._layers
         if (part := self._known.get(key)) is None:
-            before = list(map(len, layers.values()))
-            draw(*arguments)
-            drawn = zip(layers.items(), before, strict=True)
-            self._known[key] = [(name, rows[n:]) for (name, rows), n in drawn if len(rows) > n]
+            self._known[key] = self._drawn(draw, arguments)
         else:
             for name, rows in part:
-                layers[name] += rows
+                self._layers[name] += rows
+
+    def add_latest(self, key: Hashable, draw: Callable[..., None], *arguments: Any) -> None:
+        """As `add`, for one large part of the picture. It is kept only for the latest `key`."""
+        if self._known.get(_LATEST) != key:
+            self._known.pop(self._known.get(_LATEST), None)
+            self._known[_LATEST] = key
+        self.add(key, draw, *arguments)
+
+    def _drawn(self, draw: Callable[..., None], arguments: tuple[Any, ...]) -> _Part:
+        before = list(map(len, self._layers.values()))
+        draw(*arguments)
+        drawn = zip(self._layers.items(), before, strict=True)
+        return [(name, rows[n:]) for (name, rows), n in drawn if len(rows) > n]

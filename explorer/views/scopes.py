@@ -1,8 +1,10 @@
 """The current bucket's mini-buckets against its variables, before and after a move."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from engine.bounds.side import Side
+from engine.model.model import Scope
 from engine.run.steps import Step, Weights
 from explorer.render.card import CardText, Cell, Table, TableRow
 from explorer.render.formatting import number, shorten
@@ -67,21 +69,32 @@ def _rows(frame: Frame, name: str, step: Step) -> Iterator[TableRow]:
     gained = _gained(frame) if name == "after" else {}
     for rank, weights in enumerate(rows[:_MAX_ROWS]):
         stage, region = Cell("" if rank else name, "stage", header=True), weights.region
-        cells = [stage, *_cells(frame, weights, gained.get(region, set()))]
+        cells = [stage, *_cells(frame, weights, frozenset(gained.get(region, ())))]
         style = classes(selected=region == frame.selection.region)
         yield TableRow(cells, style, selects(UserSelection(region=region)))
     if len(rows) > _MAX_ROWS:
         yield TableRow([Cell(f"and {len(rows) - _MAX_ROWS:,} more", "", {"colspan": _MAX_COLUMNS})])
 
 
-def _cells(frame: Frame, weights: Weights, gained: set[int]) -> Iterator[Cell]:
-    scope = frame.run.regions[weights.region].scope
-    for v in frame.variables[:_MAX_COLUMNS]:
+def _cells(frame: Frame, weights: Weights, gained: frozenset[int]) -> list[Cell]:
+    scope, columns = frame.run.regions[weights.region].scope, frame.variables[:_MAX_COLUMNS]
+    cells = [*_signs(columns, scope, gained, frame.selection.variable)]
+    for side in _sides(frame):
+        weight = getattr(weights, side)
+        cells.append(Cell("–" if weight is None else number(weight), "weight"))
+    return cells
+
+
+@lru_cache(maxsize=256)
+def _signs(
+    columns: Scope, scope: Scope, gained: frozenset[int], selected: int | None
+) -> tuple[Cell, ...]:
+    def cell(v: int) -> Cell:
         sign = "✚" if v in gained else "●" if v in scope else "·"
         style = "gained" if v in gained else "" if v in scope else "absent"
-        yield Cell(sign, style + " selected" * (v == frame.selection.variable))
-    for weight in (getattr(weights, side) for side in _sides(frame)):
-        yield Cell("–" if weight is None else number(weight), "weight")
+        return Cell(sign, style + " selected" * (v == selected))
+
+    return tuple(map(cell, columns))
 
 
 def _gained(frame: Frame) -> dict[int, set[int]]:

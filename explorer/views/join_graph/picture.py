@@ -1,6 +1,8 @@
 """The join graph: a row per bucket, a box per region, and an arrow per message."""
 
 import math
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -66,7 +68,7 @@ def join_graph_scene(frame: Frame, size: Size, palette: Palette) -> Scene:
     return _JoinGraphDrawing(frame, size, palette).scene
 
 
-def box_label(names: list[str], room: float, most_lines: int = 2) -> str:
+def box_label(names: Sequence[str], room: float, most_lines: int = 2) -> str:
     """The names on lines of `room` times the font size, with a count of those left out."""
     names = [shorten(name, LONGEST_NAME) for name in names]
     for kept in range(len(names), 0, -1):
@@ -77,6 +79,9 @@ def box_label(names: list[str], room: float, most_lines: int = 2) -> str:
         if len(lines) <= most_lines:
             break
     return "\n".join(lines) if len(lines) <= most_lines else " ".join(lines)
+
+
+_box_label = lru_cache(maxsize=1024)(box_label)
 
 
 class _JoinGraphDrawing:
@@ -96,8 +101,7 @@ class _JoinGraphDrawing:
         regions = [frame.graph.regions[r] for r in window.places if r in frame.graph.regions]
         if window.row >= _LEAST_ARROWED_ROW:
             Arrows(self.scene, frame, window, palette).draw(regions)
-        for region in regions:
-            self._box(region)
+        self._boxes(regions)
         for region in window.absorbed:
             self._box(region, absorbed=True)
         everything = range(len(frame.graph.order))
@@ -106,6 +110,19 @@ class _JoinGraphDrawing:
         if len(window.coarse or window.rows) < len(everything):
             self._overview(everything, window.right + 8, (OVERVIEW_WIDTH - 10) * size.zoom)
 
+    def _boxes(self, regions: list[Region]) -> None:
+        """While the rows stay, most boxes look as they did at an earlier step."""
+        frame, window, position = self.frame, self.window, self.frame.graph.position
+        sizes = (self.width, self.height, self.font, window.zoom)
+        reuse = Reuse(self.scene, frame.run, ("boxes", *window.rows, sizes, self.palette))
+        for region in regions:
+            r, v = region.id, region.bucket
+            if self.flow is not Flow.SCOPES or r in self.drops or frame.is_selected(region):
+                self._box(region)
+            else:
+                part = (r in frame.added, v == frame.current, position[v] < frame.settled)
+                reuse.add((region, window.places[r], part), self._box, region)
+
     def _overview(self, stretch: range, left: float, room: float) -> None:
         """A `stretch` of the order as a strip of bars, which count the buckets' mini-buckets."""
         frame, palette, window, scene = self.frame, self.palette, self.window, self.scene
@@ -113,7 +130,7 @@ class _JoinGraphDrawing:
         groups = [graph.order[start : min(start + each, stretch.stop)] for start in stretch[::each]]
         pieces = [sum(map(graph.pieces, group)) / len(group) for group in groups]
         height, longest = (self.size.height - 12) / len(groups), max(*pieces, 4)
-        reuse = Reuse(scene, frame.run, ("overview", stretch, left, room, height))
+        reuse = Reuse(scene, frame.run, ("overview", stretch, left, room, height, palette))
         shown, waiting = window.rows.keys(), palette.tint(palette.muted, 0.5)
 
         def bar(rank: int, count: float, colour: str) -> None:
@@ -123,15 +140,15 @@ class _JoinGraphDrawing:
             tip = f"Overview, bucket {ends}\nmini-buckets in a bucket: {count:.3g}"
             scene.spots.append(Spot(left + room / 2, y, room, height, tip, variable=group[0]))
 
+        in_sight = palette.tint(palette.ink, 0.8)
+        coarse = window.coarse if stretch != window.coarse else ()
         for rank, (group, count) in enumerate(zip(groups, pieces, strict=True)):
             start = stretch[rank * each]
             colour = palette.faint if start < frame.settled else waiting
             if frame.current in group:
                 colour = palette.current
-            elif not shown.isdisjoint(group) or (
-                stretch != window.coarse and start in window.coarse
-            ):
-                colour = palette.tint(palette.ink, 0.8)
+            elif start in coarse or not shown.isdisjoint(group):
+                colour = in_sight
             reuse.add((rank, count, longest, colour), bar, rank, count, colour)
 
     def _rows(self) -> None:
@@ -166,7 +183,7 @@ class _JoinGraphDrawing:
 
     def _write(self, label: Label, font: float) -> None:
         if font >= _LEAST_FONT:
-            self.scene.labels.append(label._replace(font_size=pixels(font)))
+            self.scene.labels.append(Label(*label[:4], pixels(font), *label[5:]))
 
     def _box(self, region: Region, absorbed: bool = False) -> None:
         frame, palette, scene = self.frame, self.palette, self.scene
@@ -190,8 +207,8 @@ class _JoinGraphDrawing:
             )
         width *= min(max(self.window.zoom, 0.4), 1)
         scene.boxes.append(Box(x, y, self.width, self.height, fill, stroke, width, dash))
-        names = [frame.names[v] for v in region.scope]
-        text = box_label(names, (self.width - 5) / self.font, 1 if barred else self.lines)
+        names = tuple(frame.names[v] for v in region.scope)
+        text = _box_label(names, (self.width - 5) / self.font, 1 if barred else self.lines)
         more, lift = "", 0.0
         if barred:
             more, lift = self._bars(region, x, y), 0.24 * self.height

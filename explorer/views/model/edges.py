@@ -62,8 +62,8 @@ def fill_in_edges(frame: Frame, variables: Iterable[int]) -> set[Edge]:
         for v in variables
         if v in graph.position
         for region in graph.bucket(v)
-        for u in region.scope[1:]
-        if u not in couplings[v]
+        for u in region.scope
+        if u not in couplings[v] and u != v
     }
     if frame.run.eliminates:
         # Its graph is whole from the start, with messages that are yet to be sent.
@@ -125,13 +125,17 @@ class Edges:
         for edge in fill_in:
             if edge not in stressed:
                 reuse.add((edge, gone.isdisjoint(edge)), self._old_fill_in, edge, thin)
-        own = model_edges(self.frame, window)
-        if not layout.grid:
-            window.paths(own)
-        for edge in own:
-            reuse.add((edge, gone.isdisjoint(edge)), self._coupling, edge, thin)
+        focus = () if layout.all_routed else tuple(_in_focus(self.frame))
+        reuse.add_latest((frozenset(gone), focus), self._couplings, reuse, thin)
         for _, path in edge_paths(layout, window, stressed):
             self._line(path, palette.current, 1.5 * thin)
+
+    def _couplings(self, reuse: Reuse, thin: float) -> None:
+        own = model_edges(self.frame, self.window)
+        if not self.layout.grid:
+            self.window.paths(own)
+        for edge in own:
+            reuse.add((edge, self.gone.isdisjoint(edge)), self._coupling, edge, thin)
 
     def _old_fill_in(self, edge: Edge, thin: float) -> None:
         colour = self._colour(edge, self.palette.tint(self.palette.current, 0.5))

@@ -121,11 +121,13 @@ class _ModelDrawing:
         reuse = Reuse(self.scene, frame.run, ("nodes", self.window.geometry, self.palette))
         marked = {self.current, *self.candidates, *self.chosen, *frame.selected_variables}
         plain = not (_shows_slack(frame) or self.answers.marginals or frame.assignment)
+        plain &= not frame.run.maximised
+        draw, position, gone = self._node, graph.position, self.gone
         for v in self.window.places:
-            if plain and v not in marked and v in graph.position and not frame.run.maximised:
-                reuse.add((v, graph.pieces(v), v in self.gone), self._node, v)
+            if plain and v not in marked and v in position:
+                reuse.add((v, graph.pieces(v), v in gone), draw, v)
             else:
-                self._node(v)
+                draw(v)
 
     def _note(self, text: str) -> None:
         palette, font = self.palette, 10.5 * self.size.zoom

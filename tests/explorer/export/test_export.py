@@ -6,6 +6,7 @@ import json
 import math
 import runpy
 import signal
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -250,3 +251,13 @@ def test_export_goes_by_the_extension(folder, capsys):
         assert main(["export", *wrong.split()]) == 2
         assert message in capsys.readouterr().err
     assert not list(folder.glob("b.*"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks.")
+def test_forks_draw_the_same_page_and_pass_on_a_refusal(monkeypatch):
+    monkeypatch.setattr(frames, "_LEAST_FORKED", 0)
+    runs = drawable(Runs.of(record(GRID, ibound=2, **ROUNDS)))
+    assert frames.ExportedFrames(runs, processes=2).data == frames.ExportedFrames(runs).data
+    monkeypatch.setattr(frames, "MAX_MARKUP", 100)
+    with pytest.raises(InputError, match="would hold more than"):
+        frames.ExportedFrames(runs, processes=2)
