@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+from engine.display import Brief, Displayed, counted
 from engine.studies.rows import Labels, Outcome, Row, describe_model, grid_fields, in_order
 from engine.studies.spreadsheet import format_csv
 from engine.studies.statistics import (
@@ -36,7 +37,7 @@ class Figures:
         return record.pop("difference") | {key: value for key, value in record.items() if value}
 
 
-class Summary:
+class Summary(Displayed):
     """The statistics of a study, each worked out when it is first asked for.
 
     `overall.difference` holds the first run's mean advantage, with its interval and tests. `rows`
@@ -54,7 +55,9 @@ class Summary:
     --------
     >>> from engine import InProcess, Summary, named_study, stream_study
     >>> study = named_study("mi-vs-random", models=3)
-    >>> Summary(study, stream_study(study, InProcess())).overall.difference.count
+    >>> (summary := Summary(study, stream_study(study, InProcess())))
+    <Summary: mi-vs-random, 3 models>
+    >>> summary.overall.difference.count
     3
     """
 
@@ -146,6 +149,13 @@ class Summary:
             "resumed": self.resumed,
             "cpu_seconds": self.cpu_seconds,
         }
+
+    def _brief(self) -> Brief:
+        rows = [("question", self.study.question), ("verdict", self.verdict)]
+        if self.failures:
+            rows.append(("first failure", str(self.failures[0].error)))
+        failed = f", {len(self.failures):,} more failed" * bool(self.failures)
+        return Brief(f"{self.study.name}, {counted(self.models, 'model')}{failed}", rows)
 
     def as_csv(self) -> str:
         return format_csv(self.outcomes)
