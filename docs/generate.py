@@ -20,6 +20,7 @@ from engine.registry import Registry
 from engine.run.settings import SETTINGS
 from explorer.cli.main import COMMANDS
 from explorer.settings_text import choice_texts, default_text
+from explorer.widgets.glossary import TERMS
 
 # The public names that are not in `engine.__all__`.
 OTHER_NAMES = {
@@ -82,6 +83,11 @@ def commands() -> Iterator[str]:
             value = "" if action.nargs == 0 else action.metavar or action.dest.upper()
             written = f"{', '.join(action.option_strings)} {value}".strip()
             yield _row(f"`{written}`", action.help % vars(action))
+
+
+def glossary() -> Iterator[str]:
+    yield from _head("Term", "Meaning")
+    yield from (_row(term, TERMS[term]) for term in sorted(TERMS, key=str.lower))
 
 
 def api() -> Iterator[str]:
@@ -190,7 +196,7 @@ def _row(*cells: str) -> str:
 
 def regenerated(text: str) -> str:
     """A page's text, with its generated parts made anew."""
-    makers = {"settings": settings, "commands": commands, "api": api}
+    makers = {"settings": settings, "commands": commands, "glossary": glossary, "api": api}
 
     def part(match: re.Match[str]) -> str:
         made = "\n".join(makers[match[1]]()).strip()
