@@ -31,14 +31,14 @@ class Clock:
 
     @property
     def stopped(self) -> bool:
-        return any(stop.is_set() for stop in self._stops)
+        return any(map(threading.Event.is_set, self._stops))
 
     @property
     def left(self) -> float:
         return 0.0 if self.stopped else max(0.0, self._seconds - self.elapsed)
 
     def check(self) -> None:
-        if not self.left:
+        if self.elapsed >= self._seconds or (self._stops and self.stopped):
             raise OutOfTime
 
     @contextmanager

@@ -17,7 +17,8 @@ import copy
 import math
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,17 +48,17 @@ _DERIVED = ("beliefs", "entropies", "returns", "gradient")
 _INPUTS = ("tables", "masks", "parameters")
 
 
-class _Writing(NamedTuple):
+class _Writing:
     """A class, since a generator's context would cost a tenth of a round on a small model."""
 
-    numbers: Numbers
-    invalidate: Callable[[], None]
+    def __init__(self, bound: "Bound") -> None:
+        self._bound = bound
 
     def __enter__(self) -> Numbers:
-        return self.numbers
+        return self._bound._numbers
 
     def __exit__(self, *_: object) -> None:
-        self.invalidate()
+        self._bound._invalidate()
 
 
 class Bound:
@@ -85,7 +86,7 @@ class Bound:
         self.table_scale = self.rounding_error = 0.0
         # The model's `log_error`, and how far outwards the last `value` was moved in all.
         self.log_error = self.allowance = 0.0
-        self.active: ActiveBuckets | None = None
+        self.active = None
 
     @property
     def value(self) -> float:
@@ -97,11 +98,25 @@ class Bound:
         """
         if self._value is not None:
             return self._value
-        if self.active is None and (parts := self.layout.parallel_parts):
-            return self._set_forward_result(*parts.forward(self.layout.wiring, self._numbers))
-        return self._set_forward_result(
-            *passes.forward(self.layout.wiring, self._numbers, self.buckets)
-        )
+        wiring, numbers, active = self.layout.wiring, self._numbers, self._active
+        if active is not None:
+            if self._outside == passes.UNKNOWN:
+                self._outside = passes.largest_outside(wiring, numbers, active.buckets)
+            found = passes.forward(wiring, numbers, active.buckets, self._outside)
+        elif parts := self.layout.parallel_parts:
+            found = parts.forward(wiring, numbers)
+        else:
+            found = passes.forward(wiring, numbers, wiring.buckets, passes.UNKNOWN)
+        return self._set_forward_result(*found)
+
+    @property
+    def active(self) -> ActiveBuckets | None:
+        return self._active
+
+    @active.setter
+    def active(self, active: ActiveBuckets | None) -> None:
+        # The largest number of the other buckets is looked for once, and not in every pass.
+        self._active, self._outside = active, passes.UNKNOWN
 
     @property
     def has_beliefs(self) -> bool:
@@ -111,17 +126,17 @@ class Bound:
     @property
     def buckets(self) -> Rows:
         """The rows of the wiring that passes go over."""
-        return self.layout.wiring.buckets if self.active is None else self.active.buckets
+        return self.layout.wiring.buckets if self._active is None else self._active.buckets
 
     @property
     def active_wiring(self) -> Wiring:
         """The wiring with only those buckets, for kernels that treat each bucket alike."""
         wiring = self.layout.wiring
-        return wiring if self.active is None else wiring._replace(buckets=self.active.buckets)
+        return wiring if self._active is None else Wiring(self._active.buckets, *wiring[1:])
 
     def restrict(self, active: ActiveBuckets | None) -> None:
         """Let passes go over the `active` buckets, or over all. The value stays as it is."""
-        if active is not self.active:
+        if active is not self._active:
             self.value  # noqa: B018
             self.active = active
             self._invalidate()
@@ -130,7 +145,7 @@ class Bound:
         """`numbers`, with messages, beliefs and the gradient up to date."""
         if not self._has_beliefs:
             self.value  # noqa: B018
-            if self.active is None and (parts := self.layout.parallel_parts):
+            if self._active is None and (parts := self.layout.parallel_parts):
                 parts.backward(self.layout.wiring, self._numbers)
             else:
                 passes.backward(self.layout.wiring, self._numbers, self.buckets)
@@ -139,7 +154,7 @@ class Bound:
 
     def writing(self) -> "_Writing":
         """A context that gives the numbers for writing, and drops the cached value at its end."""
-        return _Writing(self._numbers, self._invalidate)
+        return _Writing(self)
 
     def note_rounding(self, scale: float, error: float) -> None:
         """Allow for additions to tables, given their largest and their total magnitude."""
@@ -154,10 +169,11 @@ class Bound:
 
     def weights(self, bucket: int) -> Floats:
         """The weights of the bucket's regions, oldest first."""
-        return self.numbers.parameters[self.layout.parameters[bucket].weights]
+        start = self.layout.spans[bucket][0]
+        return self.numbers.parameters[start : start + self.layout.graph.pieces(bucket)]
 
     def weight(self, region: Region) -> float:
-        regions = self.layout.parameters[region.bucket].regions
+        regions = self.layout.graph.ids(region.bucket)
         return float(self.weights(region.bucket)[regions.index(region.id)])
 
     def table(self, region: Region) -> Floats:
@@ -197,19 +213,23 @@ class Bound:
 
     def belief(self, region: Region) -> Floats:
         """b_r = ∂bound/∂θ_r: a distribution over the scope, or all zero if the bound is −∞."""
-        if self.active and not self.active.inside[self.layout.graph.position[region.bucket]]:
-            self.restrict(None)
         span = self.layout.places[region.id].table
-        return self._shaped(self.evaluate().beliefs[span], region.scope)
+        return self._shaped(self._evaluate_at(region.bucket).beliefs[span], region.scope)
 
     def marginal(self, variable: int) -> Floats:
         """An estimate of p(x_variable), from the region of its bucket with the most weight."""
-        region = self.layout.graph.bucket(variable)[self.weights(variable).argmax()]
-        belief = self.belief(region)
-        return np.asarray(belief.reshape(len(belief), -1).sum(1))
+        graph, wiring = self.layout.graph, self.layout.wiring
+        at, out = graph.position[variable], np.empty(graph.domains[variable])
+        passes.marginals(wiring, self._evaluate_at(variable), wiring.buckets[at : at + 1], out)
+        return out
 
     def marginals(self) -> dict[int, Floats]:
-        return {v: self.marginal(v) for v in self.layout.graph.order}
+        """`marginal` of every variable."""
+        graph, wiring = self.layout.graph, self.layout.wiring
+        ends = [0, *accumulate(graph.domains[v] for v in graph.order)]
+        self.restrict(None)
+        passes.marginals(wiring, self.evaluate(), wiring.buckets, out := np.empty(ends[-1]))
+        return {v: out[a:b] for v, (a, b) in zip(graph.order, pairwise(ends), strict=True)}
 
     def spread(self, values: Floats, part: Scope, scope: Scope) -> Floats:
         """`values` over the variables of `scope` that are in `part`, shaped to broadcast."""
@@ -247,11 +267,16 @@ class Bound:
         twin._value, twin._has_beliefs = self._value, self._has_beliefs
         return twin
 
+    def _evaluate_at(self, bucket: int) -> Numbers:
+        if self._active and not self._active.inside[self.layout.graph.position[bucket]]:
+            self.restrict(None)
+        return self.evaluate()
+
     def _set_forward_result(self, total: float, scale: float) -> float:
         """Take the result of a forward pass over the current numbers, and return `value`."""
         value = total + self.constant
         if math.isfinite(value):
-            operations = self.layout.link_count + 4 * len(self.layout.places) + 2
+            operations = self.layout.link_count + 4 * len(self.layout.graph.regions) + 2
             scale += self.table_scale + abs(self.constant)
             rounding = sys.float_info.epsilon * (operations * scale + self.rounding_error)
             self.allowance = rounding + self.log_error
@@ -264,6 +289,7 @@ class Bound:
         for view in views.values():
             view.setflags(write=False)
         self._numbers, self.numbers = numbers, numbers._replace(**views)
+        self._outside = passes.UNKNOWN
         self._invalidate()
 
     def _invalidate(self) -> None:

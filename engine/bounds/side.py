@@ -1,6 +1,7 @@
 """The two sides of ln Z."""
 
 from enum import StrEnum
+from functools import cached_property
 
 
 class Side(StrEnum):
@@ -9,7 +10,7 @@ class Side(StrEnum):
     LOWER = "lower"
     UPPER = "upper"
 
-    @property
+    @cached_property
     def sign(self) -> float:
         """+1 or −1, so that `sign * bound` is smaller when the bound is tighter."""
         return 1.0 if self is Side.UPPER else -1.0

@@ -50,7 +50,8 @@ def belief_at_weight_one(bound: Bound, region: Region) -> Floats:
     Its variables interact as in exp(ψ). Its marginals stay the bound's: the bucket's on the
     bucket's variable, and the parent's on the rest.
     """
-    marginal, belief = bound.marginal(region.bucket), np.empty(bound.table(region).shape)
+    domains = bound.layout.graph.domains
+    marginal, belief = bound.marginal(region.bucket), np.empty([domains[v] for v in region.scope])
     row, sums = bound.layout.row(region), np.empty(belief.size // len(belief))
     wiring, numbers = bound.layout.wiring, bound.evaluate()
     slack.belief_at_weight_one(wiring, numbers, row, marginal, sums, belief.reshape(-1))

@@ -8,7 +8,7 @@ from engine.bounds.bound import Bound
 from engine.insight.regions import MOST_COLUMNS
 from engine.model.model import Floats, Scope
 from engine.strategies.messages import bound_apart_and_joint
-from engine.strategies.mi import informant, joint_belief, mutual_information
+from engine.strategies.mi import PairBeliefs, mutual_information
 from engine.structure.joingraph import Region
 from engine.structure.moves import Move
 
@@ -45,10 +45,9 @@ def score_tables(bound: Bound, move: Move, at_weight_one: bool) -> Merger | tupl
         return Merger(union[1:], *(np.ravel(m)[:MOST_COLUMNS] for m in messages))
     held = {v for region in graph.bucket(move.bucket) for v in region.scope[1:]}
     tied = {move.variable} if move.variable is not None else set().union(*move.scopes)
-    return tuple(_joint(bound, move.bucket, v, at_weight_one) for v in graph.sort(held & tied))
-
-
-def _joint(bound: Bound, bucket: int, variable: int, at_weight_one: bool) -> Joint:
-    belief = joint_belief(bound, bucket, variable, at_weight_one)
-    region = informant(bound, bucket, variable)
-    return Joint((bucket, variable), region, belief, mutual_information(belief))
+    beliefs = PairBeliefs(bound, move.bucket, at_weight_one)
+    joints = {v: beliefs.joint(v) for v in graph.sort(held & tied)}
+    return tuple(
+        Joint((move.bucket, v), beliefs.regions[v], joint, mutual_information(joint))
+        for v, joint in joints.items()
+    )

@@ -265,7 +265,7 @@ class Driver:
     def _weights(self) -> tuple[Weights, ...]:
         if self._bucket is None:
             return ()
-        regions, bounds = self.state.layout.parameters[self._bucket].regions, self.state.bounds
+        regions, bounds = self.state.graph.ids(self._bucket), self.state.bounds
         columns = [
             bounds[side].weights(self._bucket).tolist() if side in bounds else [None] * len(regions)
             for side in (Side.LOWER, Side.UPPER)

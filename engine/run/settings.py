@@ -426,6 +426,9 @@ def _maximises(kind: Any) -> bool:
 def _states(assignment: Any) -> tuple[int, ...]:
     if isinstance(assignment, Mapping | str) or not isinstance(assignment, Iterable):
         raise InputError("The setting 'assignment' takes a list of states.")
+    assignment = tuple(assignment)
+    if set(map(type, assignment)) == {int} and min(assignment) >= 0:
+        return tuple(assignment)
     return tuple(whole_number("A state in an assignment", state, 0) for state in assignment)
 
 

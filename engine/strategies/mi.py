@@ -10,7 +10,6 @@ from engine.bounds.slack import belief_at_weight_one
 from engine.errors import LimitError
 from engine.model.model import Floats
 from engine.strategies.strategy import Adding, Context
-from engine.structure.joingraph import Region
 from engine.structure.moves import Move
 from engine.structure.orders import make_order
 
@@ -31,16 +30,17 @@ class MutualInformation(Adding):
     resolution = _RESOLUTION
     uses_beliefs = True
 
-    # The latest context, and the beliefs that were worked out for it.
+    # The latest context and bucket, and the beliefs that were worked out for them.
     _context: Context | None = None
-    _beliefs: dict[int, Floats]
+    _bucket = -1
+    _beliefs: "PairBeliefs"
 
     def score(self, context: Context, move: Move) -> float:
         assert move.variable is not None
-        if self._context is not context:
-            self._context, self._beliefs = context, {}
-        pair, known = (move.bucket, move.variable), self._beliefs
-        return mutual_information(joint_belief(context.bound, *pair, context.at_weight_one, known))
+        if self._context is not context or self._bucket != move.bucket:
+            self._context, self._bucket = context, move.bucket
+            self._beliefs = PairBeliefs(context.bound, move.bucket, context.at_weight_one)
+        return mutual_information(self._beliefs.joint(move.variable))
 
 
 class ExactMutualInformation(Adding):
@@ -64,33 +64,33 @@ class ExactMutualInformation(Adding):
         return 0.0 if joint is None else mutual_information(joint)
 
 
-def informant(bound: Bound, bucket: int, variable: int) -> Region:
-    """The least tempered region that holds both variables: the one with |w| nearest 1."""
-    weighted = zip(bound.layout.graph.bucket(bucket), bound.weights(bucket).tolist(), strict=True)
-    holders = [(region, weight) for region, weight in weighted if variable in region.scope]
-    return min(holders, key=lambda holder: abs(math.log(abs(holder[1]))))[0]
+class PairBeliefs:
+    """A bound's beliefs on a bucket's variable and one other. Valid until the bound changes."""
 
+    def __init__(self, bound: Bound, bucket: int, at_weight_one: bool) -> None:
+        self._bound, self._at_weight_one = bound, at_weight_one
+        self._beliefs: dict[int, Floats] = {}
+        tempering = [abs(math.log(abs(weight))) for weight in bound.weights(bucket).tolist()]
+        ranked = sorted(zip(tempering, bound.layout.graph.bucket(bucket), strict=True))
+        # For each variable, the least tempered region that holds it: the one with |w| nearest 1.
+        self.regions = {v: region for _, region in reversed(ranked) for v in region.scope}
 
-def joint_belief(
-    bound: Bound,
-    bucket: int,
-    variable: int,
-    at_weight_one: bool,
-    known: dict[int, Floats] | None = None,
-) -> Floats:
-    """b(x_bucket, x_variable), from their `informant`. `known` keeps regions' beliefs by id."""
-    region, known = informant(bound, bucket, variable), {} if known is None else known
-    if (belief := known.get(region.id)) is None:
-        belief = belief_at_weight_one(bound, region) if at_weight_one else bound.belief(region)
-        if belief.size <= _MOST_KEPT:
-            known[region.id] = belief
-    others = tuple(axis for axis, v in enumerate(region.scope) if v not in (bucket, variable))
-    return np.asarray(belief.sum(axis=others))
+    def joint(self, variable: int) -> Floats:
+        """b(x_bucket, x_variable), from the variable's region."""
+        bound, region = self._bound, self.regions[variable]
+        if (belief := self._beliefs.get(region.id)) is None:
+            belief = (belief_at_weight_one if self._at_weight_one else Bound.belief)(bound, region)
+            if belief.size <= _MOST_KEPT:
+                self._beliefs[region.id] = belief
+        others = tuple([k for k, v in enumerate(region.scope) if k and v != variable])
+        return np.asarray(np.add.reduce(belief, others))
 
 
 def mutual_information(joint: Floats) -> float:
     """Σ p(x, y) · ln(p(x, y) / (p(x) p(y))), in nats."""
-    return max(0.0, entropy(joint.sum(0)) + entropy(joint.sum(1)) - entropy(joint))
+    return max(
+        0.0, entropy(np.add.reduce(joint)) + entropy(np.add.reduce(joint, 1)) - entropy(joint)
+    )
 
 
 def entropy(p: Floats) -> float:

@@ -194,6 +194,7 @@ def _connect(graph: _Graph, members: _Array, first: int, last: int, by_fill: boo
 def _winner(graph: _Graph, by_fill: bool) -> int:
     """Play the matches of the stale variables again, and return the best of all."""
     scores, ties, bracket = graph.scores, graph.ties, graph.bracket
+    everyone = graph.stale[0] == len(scores)
     for k in range(1, graph.stale[0] + 1):
         v = graph.stale[k]
         graph.variables[v].stale = 0
@@ -205,7 +206,10 @@ def _winner(graph: _Graph, by_fill: bool) -> int:
         while match:
             a, b = bracket[2 * match], bracket[2 * match + 1]
             ahead = scores[a] < scores[b] or (scores[a] == scores[b] and ties[a] < ties[b])
-            bracket[match], match = a if ahead else b, match // 2
+            winner = a if ahead else b
+            if winner == bracket[match] != v and not everyone:
+                break  # The later matches see no change.
+            bracket[match], match = winner, match // 2
     graph.stale[0] = 0
     return bracket[1]
 

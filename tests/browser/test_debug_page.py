@@ -11,7 +11,7 @@ from engine.bounds.exact import pair_marginals
 from engine.insight.splits import bucket_slacks
 from engine.run.gains import Trials
 from engine.run.settings import Settings
-from engine.strategies.mi import joint_belief, mutual_information
+from engine.strategies.mi import PairBeliefs, mutual_information
 from engine.structure.moves import joining
 from explorer.render.formatting import amount, number
 from explorer.render.palette import LIGHT
@@ -73,7 +73,7 @@ def test_find_the_costliest_choice_and_make_the_better_move(tab: Tab, run: Run) 
     rank = moves.index(better := run.regrets[index].better.move)
     tab.act("score", f"{index} {rank}")
     upper = trace.state_at(index).bounds[Side.UPPER]
-    tab.shows(".estimated td", joint_belief(upper, better.bucket, better.variable, True).flat)
+    tab.shows(".estimated td", PairBeliefs(upper, better.bucket, True).joint(better.variable).flat)
     expect(tab.find(".cover")).to_contain_text("the upper bound's joint belief at weight 1")
     final_gap = tab.find(".candidates .final").nth(rank).inner_text()
     tab.shows(".cover .true td", joints[better.bucket, better.variable].flat)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.bounds.kernels.passes import receive, root_total, send_all
+from engine.bounds.kernels.passes import largest_number, receive, root_total, send_all
 from engine.bounds.kernels.projection import balance_shifts, reweigh, weight_span
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
 from engine.bounds.kernels.tables import total_of
@@ -102,4 +102,5 @@ def matching_pass(
                 _match(wiring, numbers, wiring.overlaps[o], shift_step)
             reweigh(bucket, numbers, origin, weight_step, _LEAST_WEIGHT)
         send_all(wiring, numbers, bucket.regions, bucket.regions_end)
-    return root_total(wiring, numbers)
+    total, scale = root_total(wiring, numbers)
+    return total, max(scale, largest_number(numbers))

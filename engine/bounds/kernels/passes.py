@@ -10,8 +10,11 @@ from engine.bounds.kernels.tables import (
     largest,
     product_of,
     sum_out,
+    total_of,
 )
 from engine.jit import helper, index, kernel, steady_kernel
+
+UNKNOWN = -1.0
 
 
 @helper
@@ -85,7 +88,7 @@ def shared_links(wiring: Wiring, bucket: Record, a: int, b: int) -> tuple[int, i
 
 @helper
 def root_total(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
-    """The sum of the root messages, and the largest magnitude that went into it."""
+    """The sum of the root messages, and that of their magnitudes."""
     total = magnitude = 0.0
     for bucket in wiring.buckets:
         # A root's scope lies inside any other of its bucket, so a root is alone there.
@@ -93,7 +96,31 @@ def root_total(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
         if region.root:
             total += numbers.messages[region.message]
             magnitude += abs(numbers.messages[region.message])
-    return total, max(largest(numbers.messages), largest(numbers.parameters), magnitude)
+    return total, magnitude
+
+
+@kernel
+def largest_number(numbers: Numbers) -> float:
+    """The largest finite magnitude of any message or parameter."""
+    return max(largest(numbers.messages), largest(numbers.parameters))
+
+
+@steady_kernel
+def largest_outside(wiring: Wiring, numbers: Numbers, buckets: Rows) -> float:
+    """`largest_number` without `buckets`. A forward pass over them must follow."""
+    parameters, spare = numbers.parameters, numbers.gradient
+    for bucket in buckets:
+        for i in range(bucket.weights, bucket.parameters_end):
+            spare[i], parameters[i] = parameters[i], 0.0
+        for r in range(bucket.regions, bucket.regions_end):
+            region = wiring.regions[r]
+            for j in range(region.message, region.message + region.width):
+                numbers.messages[j] = 0.0
+    found = largest_number(numbers)
+    for bucket in buckets:
+        for i in range(bucket.weights, bucket.parameters_end):
+            parameters[i] = spare[i]
+    return found
 
 
 @kernel
@@ -105,9 +132,21 @@ def send_buckets(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
 
 
 @steady_kernel
-def forward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> tuple[float, float]:
+def forward(wiring: Wiring, numbers: Numbers, buckets: Rows, outside: float) -> tuple[float, float]:
+    """The sum of the root messages, and the largest magnitude that went into it.
+
+    `outside` is `largest_outside` of the buckets, or `UNKNOWN` to have all numbers looked at.
+    """
     send_buckets(wiring, numbers, buckets)
-    return root_total(wiring, numbers)
+    total, scale = root_total(wiring, numbers)
+    if outside == UNKNOWN:
+        return total, max(scale, largest_number(numbers))
+    for bucket in buckets:
+        scale = max(scale, largest(numbers.parameters[bucket.weights : bucket.parameters_end]))
+        for r in range(bucket.regions, bucket.regions_end):
+            at = wiring.regions[r].message
+            scale = max(scale, largest(numbers.messages[at : at + wiring.regions[r].width]))
+    return total, max(scale, outside)
 
 
 @steady_kernel
@@ -119,6 +158,21 @@ def backward(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
         for k in range(bucket.regions_end - bucket.regions):
             region = wiring.regions[bucket.regions_end - k - index(1)]
             receive(wiring, numbers, region, region.children)
+
+
+@steady_kernel
+def marginals(wiring: Wiring, numbers: Numbers, buckets: Rows, out: Floats) -> None:
+    """Side by side, each bucket's belief on its variable in its region of most weight."""
+    at = index(0)
+    for bucket in buckets:
+        best = index(0)
+        for k in range(bucket.regions_end - bucket.regions):
+            if numbers.parameters[bucket.weights + k] > numbers.parameters[bucket.weights + best]:
+                best = k
+        region = wiring.regions[bucket.regions + best]
+        for x in range(region.states):
+            out[at + x] = total_of(numbers.beliefs, region.table + x * region.width, region.width)
+        at += region.states
 
 
 @kernel

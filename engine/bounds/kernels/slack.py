@@ -9,7 +9,7 @@ from typing import NamedTuple
 from engine.bounds.kernels.passes import assemble
 from engine.bounds.kernels.records import ROW, Floats, Numbers, Rows, Wiring
 from engine.bounds.kernels.vector_math import exp, log
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, kernel, steady_kernel
 from engine.structure.flat_scopes import FlatScopes
 
 # Added to beliefs, so that they can be divided by.
@@ -182,7 +182,7 @@ def _entropy(beliefs: Floats, table: int, scopes: FlatScopes, r: int, work: Work
     return entropy
 
 
-@kernel
+@steady_kernel
 def belief_at_weight_one(
     wiring: Wiring, numbers: Numbers, row: int, marginal: Floats, sums: Floats, out: Floats
 ) -> None:

@@ -83,9 +83,10 @@ class Gradient(Tightener):
 
     def _lay_out(self, spans: Rows) -> Search:
         size = len(self.bound.numbers.parameters)
-        scalars = self._store[: 2 * HISTORY].reshape(2, HISTORY)
-        vectors = self._store[2 * HISTORY :][: VECTORS * size].reshape(VECTORS, size)
-        return Search._make([spans, *vectors[:4], *vectors[4:].reshape(2, HISTORY, size), *scalars])
+        rows = self._store[2 * HISTORY : 2 * HISTORY + VECTORS * size].reshape(VECTORS, size)
+        history = rows[4 : 4 + HISTORY], rows[4 + HISTORY :]
+        scalars = self._store[:HISTORY], self._store[HISTORY : 2 * HISTORY]
+        return Search(spans, rows[0], rows[1], rows[2], rows[3], *history, *scalars)
 
     def round(self) -> None:
         if not (self._opened and self._scales and self._open_regions()):
@@ -93,7 +94,7 @@ class Gradient(Tightener):
 
     def _open_regions(self) -> bool:
         """Try the next scale. False if that left the bound as it was."""
-        bound, waiting = self.bound, np.unique(self._opened)
+        bound, waiting = self.bound, np.array(sorted(set(self._opened)))
         inside = (
             np.ones(len(waiting), bool) if bound.active is None else bound.active.inside[waiting]
         )
@@ -149,7 +150,7 @@ class Gradient(Tightener):
                 break
             self._lower_barrier(0.5)  # The direction serves the barrier, not the bound.
         share = len(wiring.buckets) / max(len(bound.layout.graph.order), 1)
-        if -with_barrier < 0.002 * self._tau * share * len(bound.layout.places):
+        if -with_barrier < 0.002 * self._tau * share * len(bound.layout.graph.regions):
             self._lower_barrier(0.8)  # Little is left to gain at this τ.
         return slope
 
