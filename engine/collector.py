@@ -1,4 +1,4 @@
-"""Pausing Python's garbage collector while large models and join graphs are built."""
+"""Holding back Python's garbage collector while large models, graphs and traces are built."""
 
 import gc
 from collections.abc import Iterator
@@ -25,3 +25,14 @@ def collector_paused() -> Iterator[None]:
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
+
+
+@contextmanager
+def collector_slowed() -> Iterator[None]:
+    """Collect seldom during long work that keeps most of its objects, but may make some cycles."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, _MANY_OBJECTS), *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)

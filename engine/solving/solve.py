@@ -10,6 +10,7 @@ from typing import Any, TypeVar, Unpack
 from engine.bounds.side import Side
 from engine.bounds.storage.memory import bookkeeping
 from engine.clock import Clock, OutOfTime
+from engine.collector import collector_slowed
 from engine.errors import InputError
 from engine.formats.disk import PathLike
 from engine.formats.sources import as_model
@@ -167,7 +168,8 @@ def record(
     """
     model, settings = as_model(model), checked_settings({**given, "strategy": strategy})
     load_kernels(settings, model.has_zeros)
-    return Trace(model, settings, run_steps(model, settings))
+    with collector_slowed():
+        return Trace(model, settings, run_steps(model, settings))
 
 
 def checked_settings(given: dict[str, Any]) -> Settings:

@@ -20,6 +20,8 @@ _Array = NDArray[Any]
 _HOPELESS_DEGREE = 100
 _EMPTY, _GONE = -1, 2**63 - 1
 _FIRST_LEVEL = 3
+# Up to this level, a variable that gains edges has its neighbours marked, which spares look-ups.
+_MOST_MARKED_LEVEL = 9
 # Added to the score of a maximised variable, so that all summed ones go before it.
 _LATE = 2**61
 # Added to that of a variable that must wait for a child.
@@ -47,7 +49,8 @@ class _Graph(NamedTuple):
 
     `stale` counts, then lists, the variables whose score has changed. `bracket` is a knockout
     tournament of the variables by `scores`, then `ties`, and its winner stands at index 1. Variable
-    v's `parents` lie from `first_parent[v]` to `first_parent[v + 1]`.
+    v's `parents` lie from `first_parent[v]` to `first_parent[v + 1]`. A live variable's
+    mark is one of its neighbours or `_EMPTY`, and one more mark at the end serves empty slots.
     """
 
     variables: _Array
@@ -59,6 +62,7 @@ class _Graph(NamedTuple):
     bracket: _Array
     first_parent: _Array
     parents: _Array
+    marks: _Array
 
 
 class Greedy:
@@ -94,7 +98,8 @@ class Greedy:
             stale, bracket = np.zeros(count + 1, np.int64), np.tile(np.arange(count), 2)
             variables["children"] = np.bincount(self._parents, minlength=count)
             family = self._first_parent, self._parents
-            graph = _Graph(variables, slots, unused, stale, scores, ties, bracket, *family)
+            marks = np.full(count + 1, _EMPTY, np.int32)
+            graph = _Graph(variables, slots, unused, stale, scores, ties, bracket, *family, marks)
             entries = _eliminate_all(graph, self._ends, members, self._domains, by_fill, order)
             if entries >= 0:
                 return list(order.tolist()), entries
@@ -109,6 +114,11 @@ def _slot(graph: _Graph, v: int, u: int) -> int:
     while graph.slots[start + at] != u and graph.slots[start + at] != _EMPTY:
         at = (at + 1) & ((1 << level) - 1)
     return start + at
+
+
+@helper
+def _adjacent(graph: _Graph, v: int, u: int) -> bool:
+    return graph.slots[_slot(graph, v, u)] == u
 
 
 @helper
@@ -158,16 +168,20 @@ def _touch(graph: _Graph, v: int) -> None:
 
 
 @helper
-def _join(graph: _Graph, a: int, b: int, by_fill: bool) -> bool:
-    """Add an edge. It is one less to fill for those who neighbour both ends."""
+def _join(graph: _Graph, a: int, b: int, by_fill: bool, marked: bool) -> bool:
+    """Add an edge. It is one less to fill for those who neighbour both ends.
+
+    `marked` says that all the neighbours of `a` have it as their mark.
+    """
     variables, shared = graph.variables, 0
-    if variables[a].level > variables[b].level:
+    graph.marks[b], weight = a, variables[a].states * variables[b].states
+    marked &= variables[b].level <= _MOST_MARKED_LEVEL
+    if not marked and variables[a].level < variables[b].level:
         a, b = b, a
-    for at in range(1 << variables[a].level if by_fill else 0):
-        u = graph.slots[variables[a].start + at]
-        if _is_live(graph, u) and graph.slots[_slot(graph, b, u)] == u:
+    for u in graph.slots[variables[b].start :][: 1 << variables[b].level if by_fill else 0]:
+        if graph.marks[u] == a if marked else _is_live(graph, u) and _adjacent(graph, a, u):
             shared += variables[u].states
-            variables[u].fill_in -= variables[a].states * variables[b].states
+            variables[u].fill_in -= weight
             _touch(graph, u)
     for _ in range(2):
         if not _make_room(graph, a):
@@ -182,10 +196,14 @@ def _join(graph: _Graph, a: int, b: int, by_fill: bool) -> bool:
 
 @helper
 def _connect(graph: _Graph, members: _Array, first: int, last: int, by_fill: bool) -> bool:
-    for i in range(first, last):
-        for j in range(i + 1, last):
-            a, b = members[i], members[j]
-            if graph.slots[_slot(graph, a, b)] != b and not _join(graph, a, b, by_fill):
+    for i in range(first, last - 1):
+        a, own = members[i], graph.variables[members[i]]
+        marked = by_fill and last - first > 2 and own.level <= _MOST_MARKED_LEVEL
+        for u in graph.slots[own.start :][: 1 << own.level if marked else 0]:
+            graph.marks[u] = a if (u != _EMPTY) & (graph.scores[u] != _GONE) else _EMPTY
+        for b in members[i + 1 : last]:
+            joined = graph.marks[b] == a if marked else _adjacent(graph, a, b)
+            if not (joined or _join(graph, a, b, by_fill, marked)):
                 return False
     return True
 
@@ -249,7 +267,7 @@ def _eliminate_all(
             variables[graph.parents[k]].children -= 1
             _touch(graph, graph.parents[k])
         entries += table
-        graph.scores[v] = _GONE
+        graph.scores[v], graph.marks[v] = _GONE, _EMPTY
         _touch(graph, v)
         _free(graph, gone.start, gone.level)
     return np.inf if hopeless else entries
