@@ -39,18 +39,18 @@ def _compiler(*fastmath_flags: str, **options: Any) -> Callable[[F], F]:
         function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename)):08x}"
         # Kernels allocate nothing, so they need no reference counts (`_nrt`). Of fast-math they
         # get only what is safe with infinities.
-        jit = numba.njit(
-            error_model="numpy", fastmath={"contract", *fastmath_flags}, _nrt=False, **options
-        )
-        return cast(F, jit(function))
+        flags = {"error_model": "numpy", "fastmath": {"contract", *fastmath_flags}, "_nrt": False}
+        return cast(F, numba.njit(no_cfunc_wrapper=True, **flags, **options)(function))
 
     return compile_lazily
 
 
 kernel = _compiler(cache=True, nogil=True)
 # For what only other kernels call.
-_INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INLINED = {"forceinline": True, "no_cpython_wrapper": True}
 helper = _compiler(**_INLINED)
+# The same, but not inlined, which spares its callers compile time.
+large_helper = _compiler(no_cpython_wrapper=True)
 # For long sums, which vectorise only if their terms may be regrouped.
 summing_helper = _compiler("reassoc", **_INLINED)
 

@@ -79,10 +79,7 @@ class Selector:
     @collector_paused()
     def rank(self, buckets: Iterable[int]) -> dict[int, list[Candidate]]:
         """The candidates of each of `buckets`, best first."""
-        if not self._prepared:
-            raise OutOfTime
-        ranked: dict[int, list[Candidate]] = {bucket: [] for bucket in buckets}
-        self.state.restrict_beliefs(ranked)
+        ranked = self._begin_ranking(buckets)
         trials = Trials(self.state, self._clock)
         context, strategy = self._context(trials), self._strategy
         where = f"in bucket {self._model.names[min(ranked)]}" if len(ranked) == 1 else "scoring"
@@ -108,10 +105,7 @@ class Selector:
     @collector_paused()
     def leaders(self, buckets: Iterable[int]) -> dict[int, list[Candidate]]:
         """Like `rank`, but a bucket may have only its best candidate."""
-        if not self._prepared:
-            raise OutOfTime
-        ranked: dict[int, list[Candidate]] = {bucket: [] for bucket in buckets}
-        self.state.restrict_beliefs(ranked)
+        ranked = self._begin_ranking(buckets)
         context, listed, rest = self._context(), list(ranked), dict(ranked)
         for start in range(0, len(listed) * self._built_in, _BUCKETS_AT_ONCE):
             self._clock.check()
@@ -179,6 +173,14 @@ class Selector:
         ):
             return None
         return change if self.state.affords(change) else None
+
+    def _begin_ranking(self, buckets: Iterable[int]) -> dict[int, list[Candidate]]:
+        """An empty list for each of `buckets`, whose beliefs are made cheap to get."""
+        if not self._prepared:
+            raise OutOfTime
+        ranked: dict[int, list[Candidate]] = {bucket: [] for bucket in buckets}
+        self.state.restrict_beliefs(ranked)
+        return ranked
 
     def _offers(self, context: Context, buckets: Iterable[int]) -> Iterator[list[tuple[int, Move]]]:
         """The strategy's moves with their buckets, in lists of not much more than `_SCOPES`."""

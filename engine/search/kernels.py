@@ -11,7 +11,7 @@ from engine.bounds.kernels.passes import assemble
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring, record_type
 from engine.bounds.kernels.tables import total_of
 from engine.bounds.kernels.vector_math import exp, log
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, kernel, large_helper
 
 Int = int | np.int64
 
@@ -170,7 +170,7 @@ def _ranked(values: Floats, count: int, rank: int) -> float:
     return values[low]
 
 
-@kernel
+@large_helper
 def _thin(beam: Beam, masses: Floats, count: Int, keep: int, known: Int, sample: bool) -> float:
     """Zero all but `keep` masses: the heaviest, or with `sample` those of the largest mass / u.
 
@@ -252,7 +252,7 @@ def _merge(tree: Tree, beam: Beam, v: int, child: int) -> int:
     return found
 
 
-@kernel
+@large_helper
 def _descend(tree: Tree, beam: Beam, child: int, width: int, states: Rows, sample: bool) -> None:
     """Choose at most `width` states for the child, from its parent's edges."""
     v = tree.nodes[child].parent
@@ -319,7 +319,7 @@ def _eliminate_edges(shares: Floats, edge: int, count: int, node: Record, work: 
         work[i] += log(shares[edge + i])
 
 
-@kernel
+@large_helper
 def _keep_layer(tree: Tree, beam: Beam, diagram: Diagram, child: int) -> None:
     first, at = beam.first_edge[child], diagram.first_edge[child]
     diagram.sizes[child], edges = beam.sizes[child], beam.sizes[child] * tree.nodes[child].states
@@ -332,7 +332,7 @@ def _keep_layer(tree: Tree, beam: Beam, diagram: Diagram, child: int) -> None:
         diagram.links[at + e] = beam.links[above + e]
 
 
-@kernel
+@large_helper
 def _ascend(tree: Tree, beam: Beam, child: int, sample: bool) -> None:
     """Give the parent's edges the finished subtree's shares. A pruned one is from 0 to 1."""
     v, node = tree.nodes[child].parent, tree.nodes[child]

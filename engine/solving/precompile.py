@@ -10,6 +10,7 @@ from engine.bounds.exact import exact
 from engine.bounds.mean_field import mean_field
 from engine.bounds.side import Side
 from engine.clock import Clock
+from engine.collector import collector_slowed
 from engine.model.generators import GridSpec, generate_grid
 from engine.model.model import Model
 from engine.run.driver import Driver
@@ -20,6 +21,7 @@ from engine.search.sampling import log_weights
 from engine.structure.orders import make_order
 
 
+@collector_slowed()
 def load_kernels(settings: Settings, zeros: bool = False) -> None:
     """Those that a run with `settings` needs, on a model with or without `zeros`."""
     settings.check_names()
@@ -32,6 +34,7 @@ def load_kernels(settings: Settings, zeros: bool = False) -> None:
         load_search_kernels(diagram=settings.task != "PR")
 
 
+@collector_slowed()
 def load_auto_kernels(limits: Settings, model: Model) -> None:
     """Those that `auto` needs within these `limits`."""
     typical = Settings(strategy="recombine", tightener=limits.tightener, start="assignment")

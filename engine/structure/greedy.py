@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.jit import helper, kernel
+from engine.jit import helper, kernel, large_helper
 from engine.model.model import Model
 
 _Array = NDArray[Any]
@@ -194,7 +194,7 @@ def _join(graph: _Graph, a: int, b: int, by_fill: bool, marked: bool) -> bool:
     return True
 
 
-@helper
+@large_helper
 def _connect(graph: _Graph, members: _Array, first: int, last: int, by_fill: bool) -> bool:
     for i in range(first, last - 1):
         a, own = members[i], graph.variables[members[i]]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.jit import helper, kernel
+from engine.jit import helper, kernel, signed
 from engine.model.model import Floats
 from engine.registry import Registry
 from engine.structure.flat_scopes import FlatScopes, Integers, integers
@@ -219,7 +219,7 @@ def _find_all(scopes: FlatScopes, kind: int, work: _Work, out: Overlaps) -> None
                     found[0, common] = v
             found[0, 0], count = common, 1
             if kind == _ON_PAIRS and len(regions) > 2:
-                count = _list_pairs(scopes, regions, common, work)
+                count = _list_pairs(scopes, regions, signed(common), work)
             for region in regions:
                 for at in range(scopes.starts[region], scopes.starts[region + 1]):
                     work.holders[scopes.variables[at]] = marks[scopes.variables[at]] = 0

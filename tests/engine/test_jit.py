@@ -38,7 +38,7 @@ def test_each_steady_kernel_gets_the_same_types_in_varied_runs(monkeypatch):
     finally:
         sys.setprofile(None)
     steady = ("forward", "backward", "find_direction", "advance", "remember", "matching_pass")
-    steady += ("largest_outside", "marginals", "belief_at_weight_one")
+    steady += ("largest_outside", "marginals", "belief_at_weight_one", "return_beliefs")
     assert {name: len(types) for name, types in seen.items()} == dict.fromkeys(steady, 1)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from engine.bounds.kernels.passes import largest_number, receive, root_total, send_all
 from engine.bounds.kernels.projection import balance_shifts, reweigh, weight_span
 from engine.bounds.kernels.records import Floats, Numbers, Record, Rows, Wiring
-from engine.bounds.kernels.tables import total_of
+from engine.bounds.kernels.tables import conditional_to_belief, sum_out, total_of
 from engine.bounds.kernels.vector_math import exp, log
 from engine.jit import helper, index, signed, steady_kernel
 
@@ -26,8 +26,8 @@ def _rank(value: float) -> int:
 
 
 @helper
-def _resend(wiring: Wiring, numbers: Numbers, r: int, logs: Floats) -> None:
-    """Send the region's message again, and let its parent's belief follow the change.
+def _resend(wiring: Wiring, numbers: Numbers, r: int, logs: Floats, outdated: bool) -> None:
+    """Send the region's message again if it is `outdated`, and let its parent's belief follow.
 
     The backward message is held fixed, so that belief is multiplied by exp(Δm / w).
     """
@@ -39,7 +39,7 @@ def _resend(wiring: Wiring, numbers: Numbers, r: int, logs: Floats) -> None:
     )
     for j in range(width):
         logs[j] = messages[at + j]
-    send_all(wiring, numbers, r, r + index(1))
+    send_all(wiring, numbers, r, r + index(outdated))
     top = _rank(-np.inf)
     for j in range(width):
         change = (messages[at + j] - logs[j]) * inverse_weight
@@ -79,12 +79,45 @@ def _match(wiring: Wiring, numbers: Numbers, overlap: Record, step: float) -> No
     balance_shifts(overlap, parameters)
 
 
+@helper
+def _has_any(flags: Rows, region: Record) -> bool:
+    found = False
+    for k in range(region.children, region.shifts):
+        found |= flags[k]
+    return found
+
+
+@steady_kernel
+def return_beliefs(wiring: Wiring, numbers: Numbers, buckets: Rows, changing: Rows) -> None:
+    """As much of `backward` as matching needs: the parents' beliefs along the `changing` links.
+
+    A region that has no such link from a child keeps what the forward pass left.
+    """
+    for b in range(len(buckets) - 1, -1, -1):
+        for r in range(buckets[b].regions, buckets[b].regions_end):
+            region = wiring.regions[r]
+            if region.root:
+                numbers.returns[region.message] = 1.0
+            if _has_any(changing, region):
+                conditional_to_belief(numbers.beliefs, region, numbers.returns)
+            for k in range(region.children, region.shifts):
+                if changing[k]:
+                    link = wiring.links[k]
+                    sum_out(numbers.beliefs, region.table, numbers.returns, link, wiring.maps)
+
+
 @steady_kernel
 def matching_pass(
-    wiring: Wiring, numbers: Numbers, buckets: Rows, origin: Floats, steps: tuple[float, float]
+    wiring: Wiring,
+    numbers: Numbers,
+    buckets: Rows,
+    origin: Floats,
+    steps: tuple[float, float],
+    changing: Rows,
 ) -> tuple[float, float]:
-    """Like `forward`, but each split bucket is matched first. It follows a backward pass.
+    """Like `forward`, but each split bucket is matched first.
 
+    It follows `return_beliefs` with the same `changing`, or else `backward`, and that is empty.
     `steps` are those of the shifts and the weights. `origin` is work space for the parameters, and
     then for the widest message.
     """
@@ -96,7 +129,8 @@ def matching_pass(
                 origin[i] = numbers.parameters[i]
             for r in range(bucket.regions, bucket.regions_end):
                 region = wiring.regions[r]
-                _resend(wiring, numbers, r, origin[len(numbers.parameters) :])
+                outdated = not len(changing) or _has_any(changing, region)
+                _resend(wiring, numbers, r, origin[len(numbers.parameters) :], outdated)
                 receive(wiring, numbers, region, region.shifts)
             for o in range(bucket.overlaps, bucket.overlaps_end):
                 _match(wiring, numbers, wiring.overlaps[o], shift_step)

@@ -21,7 +21,7 @@ from engine.bounds.kernels.records import (
 from engine.bounds.kernels.tables import add_in, eliminate
 from engine.bounds.kernels.transfer import heir
 from engine.bounds.kernels.vector_math import exp, log
-from engine.jit import helper, index, kernel, signed
+from engine.jit import helper, index, kernel, large_helper, signed
 from engine.structure.flat_scopes import FlatScopes
 
 # A link eliminates one variable, as a region does. `previous` and `onward` are its neighbours in
@@ -194,7 +194,7 @@ def add_up(wiring: Wiring, chains: Links, own: Floats, parameters: Floats) -> No
                         parameters[at + j] += own[link.shift + x]
 
 
-@kernel
+@large_helper
 def _send(links: Rows, numbers: Numbers, first: int, last: int, work: Work) -> None:
     """Send along the chains from a range of links on, a link of each at a time.
 

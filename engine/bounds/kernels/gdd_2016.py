@@ -15,7 +15,7 @@ from engine.bounds.kernels.tables import (
     sum_out,
 )
 from engine.bounds.kernels.vector_math import exp, log
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, kernel, large_helper
 
 # The weight, ± for the two sides, at which a region eliminates the variables of later buckets.
 _OTHER_WEIGHT = 1e-3
@@ -46,7 +46,7 @@ def _sum_message(numbers: Numbers, region: Record, sign: float) -> float:
     return sign * (peak + _OTHER_WEIGHT * log(total))
 
 
-@kernel
+@large_helper
 def _alone(
     wiring: Wiring, numbers: Numbers, own: Floats, r: int, link: int, step: Floats, sign: float
 ) -> float:

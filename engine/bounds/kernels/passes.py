@@ -12,7 +12,7 @@ from engine.bounds.kernels.tables import (
     sum_out,
     total_of,
 )
-from engine.jit import helper, index, kernel, steady_kernel
+from engine.jit import helper, index, kernel, large_helper, steady_kernel
 
 UNKNOWN = -1.0
 
@@ -47,9 +47,9 @@ def send(wiring: Wiring, numbers: Numbers, region: Record) -> None:
     eliminate(numbers.beliefs, region, weight, numbers.messages, numbers.entropies, numbers.scratch)
 
 
-@kernel
+@large_helper
 def send_all(wiring: Wiring, numbers: Numbers, first: int, last: int) -> None:
-    """`send` for a range of regions. It is not inlined, which spares its callers compile time."""
+    """`send` for a range of regions."""
     for r in range(first, last):
         send(wiring, numbers, wiring.regions[r])
 
@@ -99,7 +99,7 @@ def root_total(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
     return total, magnitude
 
 
-@kernel
+@large_helper
 def largest_number(numbers: Numbers) -> float:
     """The largest finite magnitude of any message or parameter."""
     return max(largest(numbers.messages), largest(numbers.parameters))

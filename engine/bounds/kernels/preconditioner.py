@@ -8,7 +8,7 @@ over the lower bound's negative weights. τ shrinks as the bound settles.
 from engine.bounds.kernels.projection import is_maximised, weight_span
 from engine.bounds.kernels.records import Floats, Numbers, Record, Wiring
 from engine.bounds.kernels.tables import BLOCK
-from engine.jit import helper, index, kernel
+from engine.jit import helper, index, large_helper
 
 # The c above.
 _PULL = 0.3
@@ -18,7 +18,7 @@ _LEAST_ENTROPY = 0.05
 _BELIEF_FLOOR = 40.0
 
 
-@kernel
+@large_helper
 def add_barrier(wiring: Wiring, at: Floats, sign: float, factor: float, vector: Floats) -> None:
     """Add `factor` times the barrier's gradient at the parameters `at`."""
     for bucket in wiring.buckets:
@@ -29,7 +29,7 @@ def add_barrier(wiring: Wiring, at: Floats, sign: float, factor: float, vector: 
                     vector[i] -= factor * (1.0 / at[i] + (_PULL if sign < 0 else 0.0))
 
 
-@kernel
+@large_helper
 def precondition(wiring: Wiring, numbers: Numbers, sign: float, tau: float, vector: Floats) -> None:
     """Multiply by an estimate of the inverse Hessian, which also keeps each bucket's sums."""
     for bucket in wiring.buckets:

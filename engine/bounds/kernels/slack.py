@@ -9,7 +9,7 @@ from typing import NamedTuple
 from engine.bounds.kernels.passes import assemble
 from engine.bounds.kernels.records import ROW, Floats, Numbers, Rows, Wiring
 from engine.bounds.kernels.vector_math import exp, log
-from engine.jit import helper, index, kernel, steady_kernel
+from engine.jit import helper, index, kernel, large_helper, steady_kernel
 from engine.structure.flat_scopes import FlatScopes
 
 # Added to beliefs, so that they can be divided by.
@@ -48,7 +48,7 @@ def _mark(scopes: FlatScopes, r: int, marks: Rows, bit: int) -> None:
         marks[scopes.variables[k]] ^= bit
 
 
-@kernel
+@large_helper
 def _project(
     wiring: Wiring, numbers: Numbers, row: int, kept: int, work: Work, out: Floats, p: Floats
 ) -> None:
@@ -161,7 +161,7 @@ def influences(
             _mark(scopes, r, marks, 1)
 
 
-@kernel
+@large_helper
 def _entropy(beliefs: Floats, table: int, scopes: FlatScopes, r: int, work: Work) -> float:
     """H(x | the marked variables)."""
     to, joint, p = work.maps[0], work.tables[0], work.tables[1]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.bounds.kernels.records import LINK, Rows
-from engine.jit import helper, kernel
+from engine.jit import helper, kernel, large_helper, signed
 from engine.model.model import Scope
 from engine.structure.flat_scopes import FlatScopes, Integers, with_room
 
@@ -97,7 +97,7 @@ def _slot(store: _Store, key: Integers) -> int:
         code += 1
 
 
-@kernel
+@large_helper
 def _map(store: _Store, key: Integers, length: int) -> int:
     """The start of the map whose sizes and strides alternate in `key`, or −1 if it needs room."""
     maps, keys, slots, ends = store
@@ -159,8 +159,8 @@ def _link_all(
             inners *= key[2 * split]
         for axis in range(split):
             outers *= key[2 * axis]
-        outer = _map(store, key[: 2 * split], outers)
-        inner = _map(store, key[2 * split : 2 * end], inners) if outer >= 0 else -1
+        outer = _map(store, key[: 2 * split], signed(outers))
+        inner = _map(store, key[2 * split : 2 * end], signed(inners)) if outer >= 0 else -1
         if inner < 0:
             return n
         link.count, link.outer, link.outers, link.inner = count, outer, outers, inner

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.bounds.kernels.fixed_point import matching_pass
-from engine.bounds.kernels.passes import backward, mark_onward
+from engine.bounds.kernels.fixed_point import matching_pass, return_beliefs
+from engine.bounds.kernels.passes import mark_onward
 from engine.bounds.kernels.records import Numbers, Rows, Wiring
 from engine.bounds.tighteners.tightener import Tightener
 from engine.structure.joingraph import Change
@@ -21,8 +21,9 @@ class FixedPoint(Tightener):
     monotone = False
     maximises = True
 
-    # The rows of the split buckets, and of those that their messages reach.
-    _changing: Rows | None = None
+    # The rows of the split buckets and of those that their messages reach, and a flag for each
+    # link that carries a message of theirs.
+    _changing: tuple[Rows, Rows] | None = None
 
     def moved(self, change: Change) -> None:
         self.forget()
@@ -37,7 +38,7 @@ class FixedPoint(Tightener):
         work, steps = np.empty(len(bound.numbers.parameters) + widest), (_SHIFT_STEP, _WEIGHT_STEP)
         if bound.has_beliefs or bound.active is not None:
             bound.evaluate()
-            bound.forward_by(matching_pass, work, steps)
+            bound.forward_by(matching_pass, work, steps, np.zeros(0, np.bool_))
         else:
             bound.forward_by(self._where_changing, work, steps)
 
@@ -47,6 +48,9 @@ class FixedPoint(Tightener):
         """Both passes, but not over the buckets whose numbers stay as the last forward pass's."""
         if self._changing is None:
             mark_onward(wiring, marked := buckets["overlaps"] < buckets["overlaps_end"])
-            self._changing = buckets[marked]
-        backward(wiring, numbers, self._changing)
-        return matching_pass(wiring, numbers, self._changing, *rest)
+            spans = buckets[marked][["regions", "regions_end"]].tolist()
+            messages = wiring.regions["message"][[r for span in spans for r in range(*span)]]
+            self._changing = buckets[marked], np.isin(wiring.links["source"], messages)
+        buckets, links = self._changing
+        return_beliefs(wiring, numbers, buckets, links)
+        return matching_pass(wiring, numbers, buckets, *rest, links)

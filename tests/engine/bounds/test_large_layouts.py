@@ -70,3 +70,30 @@ def test_halves_share_out_every_region_once_and_about_evenly():
     rows = layout.wiring.regions
     first, second, _ = (int((rows["states"] * rows["width"])[part].sum()) for part in parts)
     assert 0.7 < first / second < 1.4
+
+
+@pytest.mark.parametrize("side", Side)
+def test_a_pass_near_a_bucket_allows_for_the_rounding_in_all_buckets(side):
+    state = record(GRID, ibound=2, reach="near", **FEW).state_at(-1)
+    bound, order = state.bounds[side], state.graph.order
+    split = next(v for v in order if state.graph.pieces(v) > 1)
+    first, second = (shift.span for shift in state.layout.shifts_of(split)[:2])
+    with bound.writing() as numbers:
+        numbers.parameters[first.start] += 1e9
+        numbers.parameters[second.start] -= 1e9
+    whole = bound.value, bound.allowance, bound.numbers.parameters.tolist()
+    for bucket in (split, order[-1]):
+        state.restrict_beliefs([bucket])
+        assert (bound.value, bound.allowance, bound.numbers.parameters.tolist()) == whole
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_matching_gives_the_same_numbers_whether_or_not_beliefs_were_asked_for(seed):
+    model = generate_grid(GridSpec("random", 6, 6, states=2 + seed % 2, zeros=0.03 * seed))
+    plain = record(model, ibound=3, tightener="fixed-point", **FEW).state_at(-1)
+    asked = plain.copy()
+    for _ in range(3):
+        for bound in asked.bounds.values():
+            bound.evaluate()
+        plain.round(), asked.round()
+        assert [*map(plain.value, Side)] == [*map(asked.value, Side)]

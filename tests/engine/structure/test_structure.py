@@ -157,3 +157,16 @@ def test_children_go_before_their_parents_and_that_bounds_a_probability_by_one(
     rank = {v: k for k, v in enumerate(directed.order.variables)}
     assert all(rank[v] < rank[u] for u, v in arrows if u in rank and v in rank)
     assert directed[-1].upper < min(plain[-1].upper, 0.0)
+
+
+def test_min_fill_keeps_to_its_rule_beside_a_hub_of_hundreds_of_neighbours():
+    graph = nx.disjoint_union_all([nx.grid_2d_graph(3, 3)] * 40)
+    graph.add_edges_from([(360, v) for v in range(360) if v % 9 != 4])
+    model = from_arrays([(edge, np.ones((2, 2))) for edge in graph.edges])
+    for turn, v in enumerate(make_order(model, "min-fill").variables):
+        if turn % 7 == 0:
+            rivals = (u for u in graph if u != 360 or len(graph) < 20)
+            fewest = min(len(missing_edges(graph, u)) for u in rivals)
+            assert len(missing_edges(graph, v)) == fewest
+        graph.add_edges_from(missing_edges(graph, v))
+        graph.remove_node(v)
