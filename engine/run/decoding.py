@@ -99,7 +99,7 @@ class Decoder:
         return LogWeight(self._model)
 
 
-class Decoding:
+class BestAssignment:
     """Follows a run, and keeps the `best` of the assignments that its upper bound points to."""
 
     def __init__(self, model: Model, settings: Settings, state: State, clock: Clock) -> None:

@@ -18,7 +18,7 @@ from engine.formats.sources import as_model
 from engine.model.model import Model
 from engine.model.stand_ins import model_to_bound
 from engine.run.convergence import RULES, Convergence
-from engine.run.decoding import Decoding
+from engine.run.decoding import BestAssignment
 from engine.run.preparation import checked_order, settle_assignment
 from engine.run.refine import search
 from engine.run.schedules import selections
@@ -92,7 +92,7 @@ class Driver:
         self._bucket = next(split, graph.order[0] if graph.order else None)
         self._phase, self._decoding = Phase.INITIAL, None
         if settings.maximises and Side.LOWER in settings.sides:
-            self._decoding = Decoding(self._model, settings, self.state, clock)
+            self._decoding = BestAssignment(self._model, settings, self.state, clock)
             self._decoding.suggest(self._feasibility.assignment)
         self._rounds = self._moves = 0
         self._best_lower = -math.inf

@@ -54,7 +54,7 @@ class LowerRuns:
         self._best = self._search.best
         if known is not None:
             self._best.offer(known)
-        self._marginals = {v: guide.marginal(v) for v in model.free}
+        self._marginals = guide.marginals()
         self._tried: set[object] = set()
         self._proposed = self._winner = _LADDER[0]
         self._record, self._failures = -math.inf, 0

@@ -107,6 +107,30 @@ def test_the_file_of_each_version_still_opens_and_replays(version):
     assert first.state_at(0).value(Side.UPPER) == pytest.approx(first[0].upper)
 
 
+def test_all_that_release_0_4_0_added_to_its_files_still_opens():
+    """That release wrote these files, so they too are never written again."""
+    own, mmap, auto = (
+        load_runs(Path(__file__).with_name(f"release-0.4.0-{name}.run"))
+        for name in ("own", "mmap", "auto")
+    )
+    truth, trace = exact(own.model, marginals=True), own.traces["own"]
+    assert own.model.positions[6] == (0.5, 0.25) and trace.settings.strategy == "mine,alpha=2"
+    chosen = next(step.chosen for step in trace if step.chosen)
+    assert chosen.numbers == (("tables", len(chosen.move.scopes)),)
+    assert 0 < trace[0].seconds < trace[-1].seconds and trace[-2].mean_field.lower <= truth.ln_z
+    assert trace.state_at(-1).value(Side.UPPER) == pytest.approx(trace[-1].upper)
+
+    trace = mmap.traces["mmap"]
+    assert (trace.settings.task, trace.settings.query) == ("MMAP", (0, 5))
+    decoded = {v: trace.assignment_at(-1)[v] for v in (0, 5)}
+    assert trace[-2].search.width == 4
+    assert trace[-1].best_lower <= exact(mmap.model.observe(decoded)).ln_z <= trace[-1].best_upper
+
+    assert auto.interval[0] <= truth.ln_z <= auto.interval[1] == auto.auto.history[-1].upper
+    for states, true in zip(auto.auto.marginals, truth.marginals, strict=True):
+        assert all(low <= p <= high for (low, _, high), p in zip(states, true, strict=True))
+
+
 def test_fields_may_come_and_go_but_an_unknown_setting_or_version_is_refused():
     trace = varied_runs().traces["first"]
     header, content, tables = opened(runs_to_bytes(trace))
