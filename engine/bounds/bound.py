@@ -102,11 +102,15 @@ class Bound:
         if active is not None:
             if self._outside == passes.UNKNOWN:
                 self._outside = passes.largest_outside(wiring, numbers, active.buckets)
-            found = passes.forward(wiring, numbers, active.buckets, self._outside)
+            found = passes.forward(
+                wiring, numbers, active.buckets, self.layout.roots, self._outside
+            )
         elif parts := self.layout.parallel_parts:
             found = parts.forward(wiring, numbers)
         else:
-            found = passes.forward(wiring, numbers, wiring.buckets, passes.UNKNOWN)
+            found = passes.forward(
+                wiring, numbers, wiring.buckets, self.layout.roots, passes.UNKNOWN
+            )
         return self._set_forward_result(*found)
 
     @property

@@ -136,5 +136,5 @@ def matching_pass(
                 _match(wiring, numbers, wiring.overlaps[o], shift_step)
             reweigh(bucket, numbers, origin, weight_step, _LEAST_WEIGHT)
         send_all(wiring, numbers, bucket.regions, bucket.regions_end)
-    total, scale = root_total(wiring, numbers)
+    total, scale = root_total(wiring, numbers, wiring.buckets)
     return total, max(scale, largest_number(numbers))

@@ -87,10 +87,10 @@ def shared_links(wiring: Wiring, bucket: Record, a: int, b: int) -> tuple[int, i
 
 
 @helper
-def root_total(wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
-    """The sum of the root messages, and that of their magnitudes."""
+def root_total(wiring: Wiring, numbers: Numbers, buckets: Rows) -> tuple[float, float]:
+    """The sum of the root messages of `buckets`, and that of their magnitudes."""
     total = magnitude = 0.0
-    for bucket in wiring.buckets:
+    for bucket in buckets:
         # A root's scope lies inside any other of its bucket, so a root is alone there.
         region = wiring.regions[bucket.regions]
         if region.root:
@@ -132,13 +132,16 @@ def send_buckets(wiring: Wiring, numbers: Numbers, buckets: Rows) -> None:
 
 
 @steady_kernel
-def forward(wiring: Wiring, numbers: Numbers, buckets: Rows, outside: float) -> tuple[float, float]:
+def forward(
+    wiring: Wiring, numbers: Numbers, buckets: Rows, roots: Rows, outside: float
+) -> tuple[float, float]:
     """The sum of the root messages, and the largest magnitude that went into it.
 
-    `outside` is `largest_outside` of the buckets, or `UNKNOWN` to have all numbers looked at.
+    `roots` are buckets among which all roots lie. `outside` is `largest_outside` of `buckets`, or
+    `UNKNOWN` to have all numbers looked at.
     """
     send_buckets(wiring, numbers, buckets)
-    total, scale = root_total(wiring, numbers)
+    total, scale = root_total(wiring, numbers, roots)
     if outside == UNKNOWN:
         return total, max(scale, largest_number(numbers))
     for bucket in buckets:

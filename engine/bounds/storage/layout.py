@@ -61,6 +61,14 @@ class Layout(Offsets):
             self._parallel_parts = split_for_threads(self.graph, self.row)
         return self._parallel_parts
 
+    @property
+    def roots(self) -> Rows:
+        """The rows of the buckets whose message goes to no other."""
+        if self._roots is None:
+            buckets = self.wiring.buckets
+            self._roots = buckets[self.wiring.regions["root"][buckets["regions"]].nonzero()]
+        return self._roots
+
     def apply(self, change: Change) -> None:
         needs = self.needs(change)
         super().apply(change)
@@ -97,6 +105,7 @@ class Layout(Offsets):
     def _publish(self) -> None:
         self.wiring, self.link_count = self.wirer.wiring, self.wirer.link_count
         self._parallel_parts = None
+        self._roots: Rows | None = None
         self._shifts: dict[int, tuple[Shift, ...]] = {}
 
     def _wire(self, buckets: Sequence[int], found: Overlaps) -> None:

@@ -31,7 +31,7 @@ class ParallelParts(NamedTuple):
 
     def forward(self, wiring: Wiring, numbers: Numbers) -> tuple[float, float]:
         self._together(passes.send_buckets, wiring, numbers)
-        return passes.forward(wiring, numbers, self.trunk, passes.UNKNOWN)
+        return passes.forward(wiring, numbers, self.trunk, wiring.buckets, passes.UNKNOWN)
 
     def backward(self, wiring: Wiring, numbers: Numbers) -> None:
         passes.backward(wiring, numbers, self.trunk)

@@ -76,10 +76,14 @@ class Gradient(Tightener):
             self._active, self._known, self._failures = active and active.key, 0, 0
             if len(self._store) < (needed := VECTORS * size + 2 * HISTORY):
                 self._store = np.empty(needed + len(self._store) // 4)
-            self._search = self._lay_out(
-                active.spans if active else np.array([[0, size]], np.uint64)
-            )
+            self._search = self._lay_out(self._spans)
         return self._search
+
+    @property
+    def _spans(self) -> Rows:
+        """The ranges of the parameters that a round may change."""
+        active, size = self.bound.active, len(self.bound.numbers.parameters)
+        return active.spans if active else np.array([[0, size]], np.uint64)
 
     def _lay_out(self, spans: Rows) -> Search:
         size = len(self.bound.numbers.parameters)
@@ -99,9 +103,10 @@ class Gradient(Tightener):
             np.ones(len(waiting), bool) if bound.active is None else bound.active.inside[waiting]
         )
         scale, self._scales = self._scales[0], self._scales[1:]
-        before, kept = bound.value, bound.evaluate().parameters.copy()
+        before, spans, kept = bound.value, self._spans, np.empty_like(bound.evaluate().parameters)
         wiring, sign = bound.layout.wiring, bound.side.sign
         with bound.writing() as numbers:
+            assign_multiple(spans, kept, 1.0, numbers.parameters)
             buckets = wiring.buckets[waiting[inside]]
             raised = widen(wiring, numbers, buckets, sign, 2 * OPENING_WEIGHT, scale)
         self._search, self._length, gained = None, 1.0, False
@@ -114,7 +119,7 @@ class Gradient(Tightener):
         if not gained:
             self.forget()
             with bound.writing() as numbers:
-                numbers.parameters[:] = kept
+                assign_multiple(spans, numbers.parameters, 1.0, kept)
         return gained
 
     def _step(self) -> None:
