@@ -73,6 +73,7 @@ class Bound:
     def __init__(self, layout: Layout, side: Side, constant: float, masked: bool = False) -> None:
         self._value: float | None = None
         self._has_beliefs = False
+        self._outside: float = passes.UNKNOWN
         self.layout = layout
         self.side = side
         self.constant = constant

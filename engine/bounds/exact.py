@@ -9,7 +9,7 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -50,11 +50,11 @@ class Exact:
     """
 
     ln_z: float
-    order: Order
+    order: Order = field(repr=False)
     memory: int
     rounding: float
-    marginals: tuple[Floats, ...] | None = None
-    assignment: Assignment | None = None
+    marginals: tuple[Floats, ...] | None = field(default=None, repr=False)
+    assignment: Assignment | None = field(default=None, repr=False)
 
     @property
     def value(self) -> float:

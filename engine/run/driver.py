@@ -113,7 +113,8 @@ class Driver:
         # A simplified model's factors are not those that the user knows.
         known = self._feasibility.why_zero if self.settings.simplify == "off" else None
         why = (known or explain_zero(self._model)) if zero else None
-        yield self._step(Kind.END, timed_out=timed_out, interrupted=interrupted, why_zero=why)
+        ending = {"timed_out": timed_out, "interrupted": interrupted, "why_zero": why}
+        yield self._step(Kind.END, memory_limited=self._selector.memory_refusals > 0, **ending)
 
     def stop_moving(self) -> None:
         """Make no further move. `settings` then describe the run as it went."""
@@ -130,13 +131,15 @@ class Driver:
         )
         yield from self._tighten(settings.initial_rounds)
         self._phase, last_moved = Phase.MOVES, self._bucket
+        refusals = 0
         for found in self._selections():
             self._bucket = found.bucket
+            earlier, refusals = refusals, self._selector.memory_refusals
             shown: dict[str, Any] = {"candidates": found.candidates}
             if found.candidates:
                 shown["beliefs"] = self._selector.beliefs
             if found.change is None:
-                yield self._step(Kind.SETTLE, **shown)
+                yield self._step(Kind.SETTLE, memory_limited=refusals > earlier, **shown)
                 continue
             shown |= {"chosen": found.chosen, "others": found.others, "by_user": found.by_user}
             shown["ties"] = self._selector.ties(found)

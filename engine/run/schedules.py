@@ -63,7 +63,7 @@ def in_batches(selector: Selector) -> Iterator[Selection]:
         found = None
         while found is None and min(size, len(offers)) > 1:
             (first, bucket), others = offers[0], tuple(best for best, _ in offers[1:size])
-            change = selector.afford(candidate.move for candidate in (first, *others))
+            change = selector.afford([candidate.move for candidate in (first, *others)])
             if change is not None and change.added:
                 shown = recorded(selector.all_of(bucket, ranked), first)
                 found = Selection(bucket, shown, first, change, others)

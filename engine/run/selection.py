@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate
@@ -27,7 +27,7 @@ from engine.structure.moves import Move, checked, plan
 # A bucket of k regions has k²/2 merges. A step records this many, and always the chosen one.
 MAX_RECORDED_CANDIDATES = 64
 # Scoring a merge takes work arrays of about this size per entry of the merged table.
-BYTES_TO_SCORE = 128
+_BYTES_TO_SCORE = 128
 # A bucket of k regions has up to k additions of k scopes each. So moves are scored a few at a time,
 # and only the best are kept: this many scopes, about 5 MB, and a few more for each region.
 _SCOPES, _SCOPES_PER_REGION = 50_000, 16
@@ -50,7 +50,10 @@ class Selection(NamedTuple):
 
 
 class Selector:
-    """Asks the strategy about the current state. It changes nothing."""
+    """Asks the strategy about the current state. It changes nothing.
+
+    `memory_refusals` grows whenever the memory limit rules out a move that the i-bound allows.
+    """
 
     def __init__(
         self, model: Model, settings: Settings, state: State, clock: Clock | None = None
@@ -60,7 +63,7 @@ class Selector:
         self._built_in = is_built_in(settings.strategy)
         self._guarded = partial(STRATEGIES.guarded, settings.strategy)
         self._side = settings.belief_side
-        self._prepared = False
+        self._prepared, self.memory_refusals = False, 0
         # A strategy that cannot be prepared in time leaves the run its first bounds and rounds.
         with suppress(OutOfTime), self._guarded("before the first step"):
             self._strategy: Strategy = STRATEGIES.call(settings.strategy)
@@ -91,8 +94,9 @@ class Selector:
                     if not math.isfinite(score := float(given)):
                         raise ValueError(f"a score must be a finite number, not {score}")
                     obstacle = None if move.fits(context.ibound) else Obstacle.IBOUND
-                    if trials.too_large and move in trials.too_large:
-                        obstacle = obstacle or Obstacle.MEMORY
+                    if obstacle is None and trials.too_large and move in trials.too_large:
+                        obstacle = Obstacle.MEMORY
+                        self._note_memory_limit()
                     numbers = given.numbers if isinstance(given, Score) else ()
                     ranked[bucket].append(Candidate(move, score, obstacle, numbers))
                 for bucket in {bucket for bucket, _ in offered}:
@@ -162,7 +166,7 @@ class Selector:
         return Selection(move.bucket, recorded(candidates, chosen), chosen, change, by_user=True)
 
     @collector_paused()
-    def afford(self, moves: Iterable[Move]) -> Change | None:
+    def afford(self, moves: Sequence[Move]) -> Change | None:
         """What `moves` do together, or None if that passes a budget."""
         graph, most = self.state.graph, self.settings.most_entries
         change = plan(graph, [scope for move in moves for scope in move.scopes])
@@ -172,7 +176,14 @@ class Selector:
             and graph.entries + growth > most
         ):
             return None
-        return change if self.state.affords(change) else None
+        if self.state.affords(change):
+            return change
+        if len(moves) == 1:  # A batch is tried again in parts.
+            self._note_memory_limit()
+        return None
+
+    def _note_memory_limit(self) -> None:
+        self.memory_refusals += 1
 
     def _begin_ranking(self, buckets: Iterable[int]) -> dict[int, list[Candidate]]:
         """An empty list for each of `buckets`, whose beliefs are made cheap to get."""
@@ -206,12 +217,13 @@ class Selector:
             graph=state.graph,
             bound=self._believed(),
             ibound=settings.ibound or len(self._model.domains),
-            largest=free // BYTES_TO_SCORE,
+            largest=free // _BYTES_TO_SCORE,
             memory=free,
             seed=settings.seed,
             clock=self._clock,
             at_weight_one=settings.belief_kind == "weight-one",
             measure=(trials or Trials(self.state, self._clock)).gain,
+            note_memory_limit=self._note_memory_limit,
         )
 
 

@@ -100,17 +100,17 @@ class Step:
     memory: int
     round: int = 0
     # START only.
-    order: Order | None = None
+    order: Order | None = field(default=None, repr=False)
     # START and RESTART: the assignment that the lower bound starts from or keeps, if any.
-    assignment: tuple[int, ...] | None = None
+    assignment: tuple[int, ...] | None = field(default=None, repr=False)
     # START and MOVE.
-    change: Change | None = None
+    change: Change | None = field(default=None, repr=False)
     # SELECT, MOVE and SETTLE: best score first, and the side whose beliefs the strategy saw.
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[Candidate, ...] = field(default=(), repr=False)
     beliefs: Side | None = None
     # SELECT and MOVE: the choice, the rest of its batch, and whether it overrules the strategy.
     chosen: Candidate | None = None
-    others: tuple[Candidate, ...] = ()
+    others: tuple[Candidate, ...] = field(default=(), repr=False)
     by_user: bool = False
     # END only: whether the time limit or the user cut the run short, and why Z = 0 if it is proved.
     timed_out: bool = False
@@ -124,9 +124,12 @@ class Step:
     search: BeamBounds | None = None
     seconds: float | None = field(default=None, compare=False)
     # MAP and marginal MAP: the assignment behind `best_lower`, at the steps that find a better one.
-    decoded: Assignment | None = None
+    decoded: Assignment | None = field(default=None, repr=False)
     # MEAN_FIELD only: what it found. Its bound counts towards `best_lower`.
     mean_field: MeanField | None = None
+    # SETTLE and END: whether the memory limit ruled out a move that the i-bound allows, at this
+    # step or in the whole run. A move that is too large to score is not among the candidates.
+    memory_limited: bool = False
 
     @property
     def is_whole_end(self) -> bool:

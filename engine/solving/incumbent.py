@@ -68,6 +68,7 @@ class Incumbent:
         # The run that made the last step.
         self._latest: _Run | None = None
         self._rounds = self._moves = 0
+        self._memory_limited = False
         self._marginals: tuple[Floats, ...] | None = None
         self._marginals_upper = math.inf
         self._given: dict[int, int] = {}
@@ -106,6 +107,7 @@ class Incumbent:
             self._rounds += step.kind is Kind.ROUND
             self._moves += (step.kind is Kind.MOVE) * (1 + len(step.others))
             self.why_zero = self.why_zero or step.why_zero
+            self._memory_limited |= step.memory_limited
             run.assignment = run.assignment if step.decoded is None else step.decoded
             self._offer(run, step.best_lower, step.best_upper)
             yield step
@@ -231,6 +233,7 @@ class Incumbent:
             assignment=assignment,
             optimal=met and assignment is not None,
             marginal_bounds=bounds,
+            memory_limited=self._memory_limited and self._confidence is None,
         )
 
     def _offer(self, run: _Run, lower: float, upper: float) -> None:

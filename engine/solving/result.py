@@ -44,6 +44,8 @@ class Result(Displayed):
 
     `seconds` leaves out loading the compiled kernels. `rounds` and `moves` count all runs. The
     sizes are those of the larger run behind a bound, and `width` is that of its order.
+    `memory_limited` says that the memory limit ruled out moves that the i-bound allows. It is never
+    set by `auto`, which chooses its sizes to suit the memory.
 
     `exact` says that exact elimination gave the bounds, which then differ only by an allowance for
     rounding. `marginals[v]` estimates p(x_v | evidence) from beliefs, with no guarantee, unless
@@ -98,6 +100,7 @@ class Result(Displayed):
     assignment: Assignment | None = field(default=None, repr=False)
     optimal: bool = False
     marginal_bounds: tuple[Floats, ...] | None = field(default=None, repr=False)
+    memory_limited: bool = False
 
     def _brief(self) -> Brief:
         rows = [("gap", gap_text(self.lower, self.upper) + ", by exact elimination" * self.exact)]
@@ -113,5 +116,6 @@ class Result(Displayed):
         work = f"{counted(self.moves, 'move')}, {counted(self.rounds, 'round')}"
         end = ", interrupted" if self.interrupted else ", to the time limit" * self.timed_out
         rows.append(("work", f"{work}, {self.seconds:.3g} s{end}"))
-        rows.append(("table entries", f"{self.table_entries:,}, in {format_size(self.memory)}"))
+        size = format_size(self.memory) + ", held back by the memory limit" * self.memory_limited
+        rows.append(("table entries", f"{self.table_entries:,}, in {size}"))
         return Brief(interval_text(self.lower, self.upper, self.task), rows)

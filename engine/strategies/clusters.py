@@ -37,7 +37,7 @@ class ClusterPursuit(Strategy):
             # Two triangles tie a face's edges together as well as one region does.
             whole = len(cluster) <= max(3, context.ibound + 1)
             scopes = tuple(map(graph.sort, [cluster] if whole else [cluster[:3], cluster[1:]]))
-            if not all(map(graph.holds, scopes)) and graph.size(cluster) <= context.largest:
+            if not all(map(graph.holds, scopes)) and context.can_score(cluster):
                 yield Move(bucket, scopes)
 
     def score(self, context: Context, move: Move) -> float:

@@ -32,7 +32,10 @@ class MergeScore(Merging):
         graph, layout = context.graph, context.bound.layout
         few = [bucket for bucket in buckets if graph.pieces(bucket) <= MOST_REGIONS]
         held, limits = list(map(graph.ids, few)), (context.ibound, context.largest)
-        pairs, unions, ends = list_merges(layout.scopes, layout.wirer.positions, held, *limits)
+        merges = list_merges(layout.scopes, layout.wirer.positions, held, *limits)
+        pairs, unions, ends, too_large = merges
+        if too_large[0]:
+            context.note_memory_limit()
         scores, counts = flat_pair_slacks(context.bound, pairs, unions), np.diff(ends)
         best = np.lexsort((-scores, np.arange(len(few)).repeat(counts)))[ends[:-1][counts > 0]]
         found: dict[int, Best | None] = dict.fromkeys(few)

@@ -50,5 +50,5 @@ class Recombine(MergeScore):
             own = [next(v for v in ranked if v not in other) for other in (of_b, of_a)]
             rest = [v for v in ranked if v not in own]
             scope = graph.sort([bucket, *own, *rest[: context.ibound - 2]])
-            if not graph.holds(scope) and graph.size(scope) <= context.largest:
+            if not graph.holds(scope) and context.can_score(scope):
                 yield Move(bucket, (scope,), regions=(a.id, b.id))

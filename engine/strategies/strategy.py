@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Self
 from engine.bounds.bound import Bound
 from engine.bounds.side import Side
 from engine.clock import Clock
-from engine.model.model import Model
+from engine.model.model import Model, Scope
 from engine.parameters import Parameterized
 from engine.structure import moves
 from engine.structure.joingraph import JoinGraph, Region
@@ -71,9 +71,9 @@ class Context:
     absent or infinite. Under a task that maximises it is a smoothed copy of the upper bound, in
     which a maximised variable has a small weight, and so beliefs. With no i-bound set, `ibound` is
     the number of variables. `memory` bytes of the limit are left, in which no table of more than
-    `largest` entries can be scored. `measure` tries a move on a copy of the run. Long work should
-    call `clock.check()` now and then, which ends the run once its time is up. `at_weight_one` says
-    that the user chose untempered beliefs.
+    `largest` entries can be scored, as `can_score` checks. `measure` tries a move on a copy of the
+    run. Long work should call `clock.check()` now and then, which ends the run once its time is up.
+    `at_weight_one` says that the user chose untempered beliefs.
     """
 
     model: Model
@@ -86,6 +86,13 @@ class Context:
     clock: Clock
     at_weight_one: bool
     measure: Callable[[Move], Gain]
+    note_memory_limit: Callable[[], None]
+
+    def can_score(self, scope: Scope) -> bool:
+        """Whether a table over `scope` fits. If not, the run notes that memory ruled a move out."""
+        if not (fits := self.graph.size(scope) <= self.largest):
+            self.note_memory_limit()
+        return fits
 
     def additions(self, bucket: int) -> Iterator[Move]:
         """The thesis's moves: each adds a `variable` to all the bucket's regions that lack it."""
@@ -94,7 +101,7 @@ class Context:
     def merges(self, bucket: int) -> Iterator[Move]:
         """Each pair of the bucket's `regions` whose union fits."""
         found = moves.merges(self.graph, bucket, self.ibound)
-        return (move for move in found if self.graph.size(move.scopes[0]) <= self.largest)
+        return (move for move in found if self.can_score(move.scopes[0]))
 
     def regions(self, move: Move) -> list[Region]:
         """The regions that `move` merges."""

@@ -17,11 +17,15 @@ _MOST_AXES = 64
 
 
 class Merges(NamedTuple):
-    """Rows of two region ids, and their `unions`. Bucket b has those from `ends[b]` to the next."""
+    """Rows of two region ids, and their `unions`. Bucket b has those from `ends[b]` to the next.
+
+    `too_large[0]` counts the pairs that were left out for their entries alone.
+    """
 
     pairs: Integers
     unions: FlatScopes
     ends: Integers
+    too_large: Integers
 
 
 def list_merges(
@@ -40,7 +44,8 @@ def list_merges(
     unions = FlatScopes(
         np.zeros(most + 1, np.int64), np.empty(most * axes, np.int64), scopes.domains
     )
-    found = Merges(np.empty((most, 2), np.int64), unions, np.zeros(len(buckets) + 1, np.int64))
+    ends, too_large = np.zeros(len(buckets) + 1, np.int64), np.zeros(1, np.int64)
+    found = Merges(np.empty((most, 2), np.int64), unions, ends, too_large)
     _list_all(scopes, positions, regions, counts, axes, float(largest), found)
     return found._replace(pairs=found.pairs[: found.ends[-1]])
 
@@ -68,7 +73,9 @@ def _list_all(
                     out.unions.variables[at] = v = variables[i if of_a < of_b else j]
                     i, j, at = i + (of_a <= of_b), j + (of_b <= of_a), at + 1
                     entries *= scopes.domains[v]
-                if i == starts[a + 1] and j == starts[b + 1] and entries <= largest:
+                fits_ibound = i == starts[a + 1] and j == starts[b + 1]
+                out.too_large[0] += fits_ibound and entries > largest
+                if fits_ibound and entries <= largest:
                     out.pairs[n, 0], out.pairs[n, 1], out.unions.starts[n + 1] = a, b, at
                     n += 1
         first, out.ends[bucket + 1] = last, n

@@ -6,7 +6,7 @@ import sys
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -43,7 +43,7 @@ class Order:
 
     name: str
     variables: tuple[int, ...]
-    widths: tuple[int, ...]
+    widths: tuple[int, ...] = field(repr=False)
     largest: int
     entries: int
 

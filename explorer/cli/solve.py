@@ -202,6 +202,8 @@ def _sentences(result: Result) -> list[str]:
         f"Regions of up to {result.max_region_variables} variables (width {result.width}), "
         f"{result.table_entries:,} table entries, {format_size(result.memory)}.",
     ]
+    if result.memory_limited:
+        lines.append("The memory limit ruled out moves that the i-bound allows. See --memory.")
     if result.why_zero:
         lines.insert(1, f"Z = 0. {result.why_zero}")
     elif result.lower == -math.inf and result.lower_run is not None:

@@ -126,7 +126,9 @@ def _settle(frame: Frame) -> str:
     obstacles, ibound = {c.obstacle for c in step.candidates}, frame.run.settings.ibound
     if frame.run.manual:
         why = "the moves are left to you"
-    elif Obstacle.MEMORY in obstacles or (ibound is None and not obstacles):
+    elif Obstacle.MEMORY in obstacles and frame.run.settings.most_entries is not None:
+        why = "no further move fits the limits on table entries and memory"
+    elif step.memory_limited or Obstacle.MEMORY in obstacles or (ibound is None and not obstacles):
         why = "no further move fits the memory limit"
     elif Obstacle.NO_GAIN in obstacles:
         why = "no move that fits is expected to gain anything"
@@ -187,6 +189,8 @@ def _end(frame: Frame) -> str:
         text += "; the time limit cut the run short"
     elif step.interrupted:
         text += "; the run was cancelled"
+    if step.memory_limited:
+        text += "; the memory limit ruled out some moves"
     if frame.run.after_rounds:
         method = "the search" if frame.run.search else "mean field"
         text += f"; with {method}, {interval_text(*frame.bounds, task)}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bs4 import BeautifulSoup
 from IPython.lib.pretty import pretty
 
-from engine import GridSpec, Settings, Trace, from_arrays, generate_grid, record, solve
+from engine import GridSpec, Settings, Trace, exact, from_arrays, generate_grid, record, solve
 
 FEW = {"ibound": 1, "initial_rounds": 1, "move_rounds": 0, "final_rounds": 1}
 NAMES = ["<b>a</b>", "$b$", "c"]
@@ -20,6 +20,7 @@ def test_large_things_are_brief():
     for thing in (model, trace, trace.graph_at(0), solve(model, "mi", **FEW)):
         assert len(repr(thing)) < 100 and len(str(thing)) < 700 and pretty(thing) == str(thing)
         assert pretty([thing]) == f"[{thing!r}]"
+    assert len(repr(trace[0])) < 700 and len(repr(exact(model, marginals=True))) < 200
     assert repr(Trace(model, Settings())) == "<Trace: mi, i-bound 4, 0 steps>"
     assert "3 steps so far" in repr(Trace(model, trace.settings, trace.steps[:3]))
 

@@ -47,6 +47,7 @@ class Layout(Offsets):
         super().__init__(graph, shifts)
         self.wirer = Wirer(graph.domains, graph.order)
         self._parallel_parts: ParallelParts | None = None
+        self._roots: Rows | None = None
         self._publish()
 
     @property
@@ -105,7 +106,7 @@ class Layout(Offsets):
     def _publish(self) -> None:
         self.wiring, self.link_count = self.wirer.wiring, self.wirer.link_count
         self._parallel_parts = None
-        self._roots: Rows | None = None
+        self._roots = None
         self._shifts: dict[int, tuple[Shift, ...]] = {}
 
     def _wire(self, buckets: Sequence[int], found: Overlaps) -> None:

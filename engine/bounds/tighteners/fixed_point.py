@@ -1,12 +1,10 @@
 """The fixed-point tightener, after Liu and Ihler (2011)."""
 
-from typing import Any
-
 import numpy as np
 
 from engine.bounds.kernels.fixed_point import matching_pass, return_beliefs
 from engine.bounds.kernels.passes import mark_onward
-from engine.bounds.kernels.records import Numbers, Rows, Wiring
+from engine.bounds.kernels.records import Floats, Numbers, Rows, Wiring
 from engine.bounds.tighteners.tightener import Tightener
 from engine.structure.joingraph import Change
 
@@ -43,7 +41,12 @@ class FixedPoint(Tightener):
             bound.forward_by(self._where_changing, work, steps)
 
     def _where_changing(
-        self, wiring: Wiring, numbers: Numbers, buckets: Rows, *rest: Any
+        self,
+        wiring: Wiring,
+        numbers: Numbers,
+        buckets: Rows,
+        work: Floats,
+        steps: tuple[float, float],
     ) -> tuple[float, float]:
         """Both passes, but not over the buckets whose numbers stay as the last forward pass's."""
         if self._changing is None:
@@ -53,4 +56,4 @@ class FixedPoint(Tightener):
             self._changing = buckets[marked], np.isin(wiring.links["source"], messages)
         buckets, links = self._changing
         return_beliefs(wiring, numbers, buckets, links)
-        return matching_pass(wiring, numbers, buckets, *rest, links)
+        return matching_pass(wiring, numbers, buckets, work, steps, links)

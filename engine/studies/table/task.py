@@ -27,7 +27,6 @@ from engine.strategies.plugins import PluginFile
 from engine.strategies.shipping import PickledPlugin, Source
 from engine.studies.executors import WORKER_LOST
 from engine.studies.own_code import registered
-from engine.studies.table.memory_cap import was_capped
 from engine.studies.table.rows import Status, TableRow
 from engine.studies.table.watchdog import Watchdog
 from engine.studies.work import Identity
@@ -156,14 +155,13 @@ class _Attempt:
             with self._task.own_plugins():
                 self._begin()
                 result = solve(self._model, on_progress=self._note, keep_steps=True, **self._given)
-                status = _status(result, self._given["strategy"])
         except LimitError as error:
             return self.so_far(Status.MEMORY, str(error))
         except Exception as error:
             return self.so_far(Status.FAILED, _message(error))
         return replace(
             self._row,
-            status=status,
+            status=_status(result),
             error=None,
             history=(*self.history, result.history[-1]),
             sources=_sources(result),
@@ -197,13 +195,10 @@ class _Attempt:
             history.append(now)
 
 
-def _status(result: Result, strategy: str) -> Status:
-    """`auto` chooses its sizes to suit the memory, so it is never `CAPPED`."""
+def _status(result: Result) -> Status:
     if result.timed_out:
         return Status.TIME
-    source = None if strategy == AUTO else result.upper_run or result.lower_run
-    capped = source is not None and source.trace is not None and was_capped(source.trace)
-    return Status.CAPPED if capped else Status.DONE
+    return Status.CAPPED if result.memory_limited else Status.DONE
 
 
 def _sources(result: Result) -> tuple[tuple[str, Settings], ...]:

@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from engine import Factor, GridSpec, Kind, LimitError, Model, Settings, generate_grid, record
+from engine import Factor, GridSpec, Kind, LimitError, Model, Settings, generate_grid, record, solve
 from engine.assignments import annealer
 from engine.bounds.kernels import exact as exact_kernels
 from engine.clock import Clock, OutOfTime
@@ -100,3 +100,13 @@ def test_too_many_states_are_refused_before_any_search(monkeypatch):
     monkeypatch.setattr(annealer, "cool", None)
     with pytest.raises(LimitError, match="smallest join graph"):
         record(Model((4_000_000,) * 50, ()), start="assignment")
+
+
+@pytest.mark.parametrize("schedule", ["buckets", "best-first", "batches"])
+@pytest.mark.parametrize("strategy", ["mi", "scope", "merge-score"])
+def test_a_result_says_whether_memory_ruled_out_moves(strategy, schedule):
+    model = generate_grid(GridSpec("potts", rows=4, columns=4, states=6))
+    given = {"schedule": schedule, **NO_ROUNDS}
+    assert solve(model, strategy, ibound=4, memory="400KB", **given).memory_limited
+    assert not solve(model, strategy, ibound=2, **given).memory_limited
+    assert not solve(model, strategy, ibound=4, most_entries=2000, **given).memory_limited

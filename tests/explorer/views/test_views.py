@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from engine import STRATEGIES, Factor, GridSpec, Kind, Model, generate_grid
+from engine import STRATEGIES, Factor, GridSpec, Kind, Model, Settings, generate_grid
 from engine.bounds.interval import bound_text
 from engine.bounds.side import Side
 from explorer.export.frames import ExportedFrames
@@ -82,6 +82,15 @@ def test_awkward_models_draw(name: str) -> None:
     model = AWKWARD[name]
     for frame in frames(run_of(model, order=model.free), 6):
         assert_readable(frame)
+
+
+def test_a_merge_too_large_to_score_is_put_down_to_memory_and_not_the_ibound() -> None:
+    source = partial(from_grid, GridSpec("potts", rows=4, columns=4, states=6))
+    run = computed(Request(source, Settings(4, "scope", memory=400_000)))
+    split = [i for i in run.indices[Kind.SETTLE] if len(run.trace[i].weights) > 1]
+    assert split and not run.trace[split[0]].candidates
+    assert sentence(Frame(run, split[0])).endswith("no further move fits the memory limit.")
+    assert "the memory limit ruled out some moves" in sentence(Frame(run, len(run.trace) - 1))
 
 
 def test_sentences_carry_the_steps_own_numbers() -> None:
