@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, sync_playwright
 
-from tests.browser.chromium import launch_chromium
+from tests.browser.chromium import launch_profile
 from tests.browser.tabs import Tab
 from tests.explorer.servers import PATIENCE_SECONDS, Server, serving
 
@@ -22,19 +22,26 @@ def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
 
 
 @pytest.fixture(scope="session")
-def browser() -> Iterator[Browser]:
+def profile(tmp_path_factory: pytest.TempPathFactory) -> Iterator[BrowserContext]:
+    """Its tabs share only a cache, since the app keeps its state in each tab's own storage."""
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        yield launch_profile(playwright, tmp_path_factory.mktemp("profile"))
+
+
+@pytest.fixture(scope="session")
+def browser(profile: BrowserContext) -> Browser:
+    """For a page with a device of its own, and an empty cache."""
+    return profile.browser
 
 
 @pytest.fixture
-def open_tab(browser: Browser) -> Iterator[Callable[[Server], Tab]]:
+def open_tab(profile: BrowserContext) -> Iterator[Callable[[Server], Tab]]:
     """Opens 1280×720 tabs. An error in the browser or the server fails the test."""
     opened: list[tuple[Tab, Server, int]] = []
 
     def open_on(server: Server) -> Tab:
         logged = len(server.log.read_text())
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page = profile.new_page()
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
         opened.append((tab := Tab(page, server.url), server, logged))
         return tab

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import Locator, Page, Request, expect
 
 from engine.bounds.interval import bound_text
 from engine.bounds.side import Side
@@ -22,20 +22,20 @@ _FOLDED = {each.label for each in SETTINGS.values()} - {"Strategy", "i-bound", "
 
 
 class Tab:
-    """`problems` gathers console errors, and requests to any other host, which are never sent."""
+    """`problems` gathers console errors, and requests to any other host."""
 
     def __init__(self, page: Page, url: str) -> None:
         self.page = page
         self.problems: list[str] = []
-        host = urlsplit(url).netloc
+        self._elsewhere = re.compile(rf"https?://(?!{re.escape(urlsplit(url).netloc)}/)")
         page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
         page.on("pageerror", lambda error: self.problems.append(str(error)))
-        page.route(re.compile(rf"^https?://(?!{re.escape(host)}/)"), self._refuse)
+        page.on("request", self._note)
         page.goto(url)
 
-    def _refuse(self, route: Any) -> None:
-        self.problems.append(f"A request to {route.request.url}")
-        route.abort()
+    def _note(self, request: Request) -> None:
+        if self._elsewhere.match(request.url):
+            self.problems.append(f"A request to {request.url}")
 
     def find(self, selector: str) -> Locator:
         return self.page.locator(selector)

@@ -58,11 +58,11 @@ def site_url(site):
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, profile):
     tabs = []
 
     def open_at(url, **device):
-        page = browser.new_page(**device or {"viewport": {"width": 1280, "height": 720}})
+        page = browser.new_page(**device) if device else profile.new_page()
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
         tabs.append(Tab(page, url))
         return tabs[-1]
