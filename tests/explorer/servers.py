@@ -40,4 +40,7 @@ def serving(
         yield Server(f"http://localhost:{port}/{path}", log, process.pid)
     finally:
         process.terminate()
-        process.wait()
+        try:
+            process.wait(PATIENCE_SECONDS)
+        finally:
+            process.kill()
