@@ -10,37 +10,54 @@ import shutil
 import subprocess
 import sys
 import venv
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 def python(*arguments: str, cwd: Path | None = ROOT) -> None:
     subprocess.run([PYTHON, *arguments], cwd=cwd, check=True)
 
 
-def install(target: str) -> None:
+def pip(target: str) -> None:
+    # The newest numba has no wheel for some machines, where an older one does.
+    python("-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", target)
+
+
+def uv(target: str) -> None:
+    """Several times as fast as pip, but it does not read pip's settings, such as a mirror."""
+    python("-m", "pip", "install", "--quiet", "uv>=0.14")
+    os.environ.setdefault("UV_HTTP_TIMEOUT", "180")
+    options = ("--quiet", "--system-certs", "--only-binary=numba,llvmlite")
+    python("-m", "uv", "pip", "install", *options, "--editable", target)
+
+
+def install(target: str, installer: Callable[[str], None] = pip) -> None:
     """Install `target`, unless that was done here since `pyproject.toml` last changed."""
     recipe = f"{ROOT} {target}".encode() + (ROOT / "pyproject.toml").read_bytes()
     stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
     if not stamp.exists():
         print(f"Installing into {ENVIRONMENT}. This takes a minute, once.", file=sys.stderr)
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-        # The newest numba has no wheel for some machines, where an older one does.
-        python("-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", target)
+        installer(target)
         stamp.touch()
 
 
-def install_browser() -> None:
-    """The system's Chromium if there is one or it can be had, and otherwise Playwright's."""
-    if not any(map(shutil.which, BROWSERS)) and _is_root_on_debian():
+def has_browser() -> bool:
+    return any(map(shutil.which, BROWSERS))
+
+
+def install_debian_browser() -> None:
+    """Debian's Chromium, if there is no other and this user may install it."""
+    if not has_browser() and _is_root_on_debian():
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True)
-    if not any(map(shutil.which, BROWSERS)):
-        python("-m", "playwright", "install", "--with-deps", "chromium")
+        packages = ["--no-install-recommends", "chromium-headless-shell", "fonts-liberation"]
+        subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=True)
 
 
 def _is_root_on_debian() -> bool:
@@ -50,13 +67,21 @@ def _is_root_on_debian() -> bool:
 
 
 def test(arguments: list[str]) -> None:
-    install(".[test]")
-    install_browser()
-    with subprocess.Popen([PYTHON, "-m", "tests.compile_kernels"], cwd=ROOT):
+    # The tests start many Pythons, and each would compile all that it imports again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with ThreadPoolExecutor(2) as background:
+        browser = background.submit(install_debian_browser)
+        install(".[test]", uv)
+        kernels = background.submit(python, "-m", "tests.compile_kernels")
         python("-m", "ruff", "check", ".")
         python("-m", "ruff", "format", "--check", ".")
         python("-m", "mypy")
-    python("-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments)
+        browser.result()
+        kernels.result()
+    if not has_browser():
+        python("-m", "playwright", "install", "--with-deps", "chromium")
+    # Two processes start with the browser's tests, which often wait. The third fills the gaps.
+    python("-m", "pytest", "--numprocesses=3", "--dist=worksteal", *arguments)
 
 
 def main(arguments: list[str]) -> None:

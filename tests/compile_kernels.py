@@ -1,6 +1,6 @@
 """Fill numba's cache before the tests: `python -m tests.compile_kernels`.
 
-Otherwise both test processes and every server's workers compile the same kernels at once.
+Otherwise the test processes and every server's workers compile the same kernels at once.
 """
 
 from engine import GridSpec, Settings, generate_grid
