@@ -12,7 +12,7 @@ from pathlib import Path
 
 import panel as pn
 from bokeh.server.server import Server
-from tornado.ioloop import PeriodicCallback
+from tornado.ioloop import IOLoop, PeriodicCallback
 from tornado.netutil import bind_sockets
 
 from engine.errors import InputError
@@ -77,9 +77,17 @@ def app_server(
         unused_session_lifetime_milliseconds=60_000,
     )
     assert isinstance(server, Server)
-    # Asked to end, it ends as on Ctrl-C, which stops the workers and runs the exit handlers.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, partial(interrupt, server.io_loop))
     return server, allowed
+
+
+def interrupt(loop: IOLoop, *_: object) -> None:
+    """End as on Ctrl-C, which stops the workers and runs the exit handlers.
+
+    Python drops an exception that is raised during a finalizer, so the loop raises another.
+    """
+    loop.add_callback(interrupt, loop)
+    raise KeyboardInterrupt
 
 
 def run_server(server: Server) -> None:
