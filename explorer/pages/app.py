@@ -12,6 +12,7 @@ from bokeh.util.warnings import BokehUserWarning
 from panel.theme import Design
 from tornado.websocket import WebSocketClosedError
 
+from explorer.pages.bokeh_shortcuts import use_shortcuts
 from explorer.pages.build.page import Build
 from explorer.pages.explore.page import Explore
 from explorer.pages.lessons.page import Lessons
@@ -59,11 +60,15 @@ body > .bk-Tooltip {
 def create_app(examples: Sequence[Example] = EXAMPLES, lessons: Path | None = None) -> pn.Column:
     """One visitor's app. `lessons` is a folder of lesson files, listed after the bundled ones."""
     prepare(examples)
+    use_shortcuts()
     # These checks and spelling hints serve an app's author, and cost time on every page.
     settings.perform_document_validation.set_value(False)
     settings.perform_error_diagnostics.set_value(False)
-    # Otherwise each new model's id looks this up in the environment.
+    # Otherwise each model looks these up in the environment.
     settings.simple_ids.set_value(True)
+    settings.serialize_include_defaults.set_value(False)
+    # Panel would write the signatures of all its classes again, for an editor's hints.
+    pn.config.apply_signatures = False
     pn.extension()
     # Any other design adds stylesheets to each component, with the colours of one theme.
     pn.config.design = Design

@@ -11,7 +11,8 @@ from engine.run.trace import Trace
 from explorer.workers.pool import Pool
 
 # A pool of their own, so that a question meets the worker that has replayed the run before.
-INSPECTORS = Pool(2, preload=__name__)
+# The visitor is waiting for the answer, so on few cores it goes before the other workers' jobs.
+INSPECTORS = Pool(2, preload=__name__, niceness=1)
 
 _KEPT_RUNS = 3
 # In a worker: by recording, its inspector and how many parts it has read. Last used last.

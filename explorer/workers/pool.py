@@ -32,7 +32,7 @@ TURN_SECONDS = 60.0
 # A run, its exact value, and the run that will replace it.
 MOST_PER_VISITOR = 3
 # Items are handed over in batches, so that a fast job cannot flood the page.
-_BATCH_SECONDS = 0.2
+BATCH_SECONDS = 0.2
 _POLL_SECONDS = 0.02
 # A process seldom gives memory back. So a worker that has grown is replaced once it has been
 # idle for a while, and idle workers beyond the few that are kept warm are ended.
@@ -43,12 +43,14 @@ _IDLE_SECONDS = 20.0
 _MACHINE_RESERVE = 300 * 10**6
 
 
-def _prepare(preload: str, limits: MemoryLimits) -> None:
+def _prepare(preload: str, limits: MemoryLimits, niceness: int) -> None:
     """Give a new worker the server's limits, and a priority below the server's."""
     LIMITS.tables = limits.tables
     importlib.import_module(preload)
     with suppress(psutil.Error):
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
+        psutil.Process().nice(
+            psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else niceness
+        )
 
 
 def _with_plugins(code: PluginCode, work: Work) -> Iterable[Any]:
@@ -59,12 +61,12 @@ def _with_plugins(code: PluginCode, work: Work) -> Iterable[Any]:
 class Job:
     """Work for a pool: a call that pickles and yields items.
 
-    `deliver` gets the items in batches, on the job's relay thread. Jobs with the same `owner` count
-    as one visitor's. A `low_priority` job runs only when no other is waiting. Jobs with the same
-    `key` give the same items, which `result_cache` shares. `size` counts the bytes sent so far, and
-    `holds` those of the visitor's earlier results, which count towards the same limit. Setting
-    `stop_requested` asks the work to finish early with what it has. The work has the plug-ins as
-    they were when the job was made.
+    `deliver` gets the items on the job's relay thread, in batches that are `batch_seconds` apart.
+    Jobs with the same `owner` count as one visitor's. A `low_priority` job runs only when no other
+    is waiting. Jobs with the same `key` give the same items, which `result_cache` shares. `size`
+    counts the bytes sent so far, and `holds` those of the visitor's earlier results, which count
+    towards the same limit. Setting `stop_requested` asks the work to finish early with what it has.
+    The work has the plug-ins as they were when the job was made.
     """
 
     def __init__(
@@ -76,11 +78,12 @@ class Job:
         low_priority: bool = False,
         key: Hashable = None,
         holds: int = 0,
+        batch_seconds: float = BATCH_SECONDS,
     ) -> None:
         self.work, self.deliver, self.plugins = work, deliver, OFFERED.code
         self.owner = object() if owner is None else owner
         self.low_priority, self.key, self.holds = low_priority, key, holds
-        self.size = 0
+        self.size, self.batch_seconds = 0, batch_seconds
         self.stop_requested = False
         self.cancelled = threading.Event()
         self.on_cancel: Callable[[], None] | None = None
@@ -98,8 +101,8 @@ class Pool:
     and low-priority jobs get at most half of them.
     """
 
-    def __init__(self, size: int, preload: str) -> None:
-        prepare = partial(_prepare, preload, LIMITS)
+    def __init__(self, size: int, preload: str, niceness: int = 5) -> None:
+        prepare = partial(_prepare, preload, LIMITS, niceness)
         self._workers = [Worker(prepare) for _ in range(size)]
         # Last in, first out: the warmest worker gets the next job.
         self._idle = list(self._workers)
@@ -216,7 +219,7 @@ class Pool:
                     break
             if batch and now > due:
                 job.deliver(batch)
-                batch, due = [], time.monotonic() + _BATCH_SECONDS
+                batch, due = [], time.monotonic() + job.batch_seconds
         return worker.interrupt()
 
     def _release(self, job: Job, worker: Worker) -> None:

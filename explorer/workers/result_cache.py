@@ -12,6 +12,7 @@ from typing import Any
 from explorer.workers.pool import Ended, Job, Pool
 
 _MOST_KEPT = 32
+_SECONDS_PER_PAGE = 0.1
 
 
 class _SharedJob:
@@ -74,6 +75,13 @@ def run_once(pool: Pool, job: Job) -> None:
 def _pass_on(shared: _SharedJob, items: list[Any]) -> None:
     with _lock:
         shared.items += items
+        # Each batch has every subscriber's page drawn again.
+        shared.job.batch_seconds = max(
+            (
+                len(shared.subscribers) * _SECONDS_PER_PAGE,
+                *(j.batch_seconds for j in shared.subscribers),
+            )
+        )
         for job in shared.subscribers:
             try:
                 job.deliver(items)

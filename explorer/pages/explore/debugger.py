@@ -8,7 +8,7 @@ from engine.arguments import whole_number
 from engine.insight.inspector import Question, Reading
 from engine.run.settings import MAX_BEAM_WIDTH, Settings
 from engine.structure.moves import joining
-from explorer.pages.explore.measurer import Measurer
+from explorer.pages.explore.measurer import Measurer, shared_key
 from explorer.session.frame import Frame, UserSelection
 from explorer.session.jobs import JobSlot
 from explorer.session.measuring import Measured, compute_measures
@@ -151,15 +151,17 @@ class Debugger(Observable):
         """Request the numbers that the open tabs lack, or the gains of the candidates on show."""
         run, offer, question = frame.run, frame.offer, question_for(frame, self.view_options)
         work: Work
+        key = None
         empty = Question(frame.index, self.view_options.side)
         if frame.stale and question not in (self._asked, empty):
             self._asked, work = question, partial(compute_reading, run.recording, question)
         elif offer.chosen is not None and offer.review is None and self._asked_review != offer.step:
             self._asked_review = offer.step
             work = partial(compute_measures, run.recording, [offer.step])
+            key = (shared := shared_key(frame)) and (shared, "gains")
         else:
             return
-        self._asking.submit(work, partial(self._take, run))
+        self._asking.submit(work, partial(self._take, run), key=key)
 
     def _take(self, run: Run, item: Reading | Measured) -> None:
         if not isinstance(item, Reading):

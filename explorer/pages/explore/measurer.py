@@ -1,6 +1,6 @@
 """Decides what the debugger measures in the background, and stops what has left the screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,8 @@ from explorer.workers.pool import Work
 
 # Trying every candidate of a large run takes minutes, so it pauses after this long.
 REVIEW_SECONDS = 15.0
+# Its results change little on screen, and each report has the page drawn again.
+_REPORT_SECONDS = 1.0
 
 
 class Measurer:
@@ -53,8 +55,7 @@ class Measurer:
         run, offer, runs = frame.run, frame.offer, self._session.runs
         # A job that the session cancelled is made again, should the visitor come back.
         self._may_review |= self._whole.interrupted
-        # All visitors of an example ask the same about its opening step, so they share the answers.
-        shared = run.job.key if run.job and offer.step == run.opening else None
+        shared = shared_key(frame)
         if runs.waiting or runs.computing:
             self._gaps.cancel()
         else:
@@ -82,7 +83,9 @@ class Measurer:
         if left or moves:
             work = partial(compute_measures, run.recording, left, moves, REVIEW_SECONDS)
             key = run.job and run.job.key and (run.job.key, tuple(left), *moves)
-            self._whole.submit(work, run.take, low_priority=True, key=key)
+            self._whole.submit(
+                work, run.take, low_priority=True, key=key, batch_seconds=_REPORT_SECONDS
+            )
 
 
 class _OnShow:
@@ -112,6 +115,12 @@ class _OnShow:
     def cancel(self) -> None:
         self._slot.cancel()
         self._asked = set()
+
+
+def shared_key(frame: Frame) -> Hashable:
+    """All visitors of an example ask the same about its opening step, so they share the answers."""
+    run = frame.run
+    return run.job.key if run.job and frame.offer.step == run.opening else None
 
 
 def _not_run_out(run: Run, index: int, moves: Sequence[Move]) -> list[tuple[int, Move]]:
