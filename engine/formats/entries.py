@@ -52,7 +52,11 @@ def log_entry(word: str, logs: bool) -> float:
 
 
 def format_entry(log: float) -> str | None:
-    """The text of the entry exp(`log`), which reads back as exactly `log`, or None if none does."""
+    """The text of the entry exp(`log`), or None if that is beyond the range of floats.
+
+    It reads back as exactly `log`. But the library's `log` rounds imperfectly, so that no text
+    gives about one log in two million. That one reads back as a neighbouring float.
+    """
     if log == -math.inf:
         return "0.0"
     if abs(log) >= _MAX_PLAIN_LOG:
@@ -65,8 +69,8 @@ def format_entry(log: float) -> str | None:
         # Whole corrections could jump to and fro over `log`, so later ones are smaller.
         entry = _DIGITS.fma(entry, _DIGITS.divide(Decimal(log - found), attempt + 1), entry)
         if (found := _log_of(word := f"{entry:.{decimals}f}")) == log:
-            return word
-    return None
+            break
+    return word
 
 
 class _BadEntryError(InputError):

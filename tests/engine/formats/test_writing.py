@@ -7,7 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from engine import InputError, LimitError, exact, from_arrays, read_model, write_atomic, write_model
+from engine import (
+    Factor,
+    InputError,
+    LimitError,
+    Model,
+    exact,
+    from_arrays,
+    read_model,
+    write_atomic,
+    write_model,
+)
 from engine.formats import disk
 from explorer.cli.main import main
 
@@ -142,3 +152,9 @@ def test_generate_writes_the_same_file_for_the_same_seed():
     assert (read_model("a.gz").grid.rows, read_model("a.gz").grid.columns) == (2, 3)
     for size in ("3", "0x3", "100000x100000"):
         assert main(["generate", "ising", "--size", size, "-o", "d"]) == 2
+
+
+@pytest.mark.parametrize("log", [-0.4032725340294814, -0.40441873104768766])
+def test_a_log_that_no_text_gives_exactly_is_written_to_within_its_last_bit(tmp_path, log):
+    write_model(Model((2,), (Factor((0,), [log, 0.0]),)), tmp_path / "a.uai")
+    assert abs(read_model(tmp_path / "a.uai").factors[0].table[0] - log) <= math.ulp(log)
