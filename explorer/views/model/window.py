@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine.errors import LimitError
-from engine.model.grid import Edge
+from engine.model.grid import Edge, Grid
 from engine.model.model import Floats
 from explorer.render.camera import Camera, Shown, start_of
 from explorer.render.scene import Point, Size
@@ -34,6 +34,9 @@ MOST_DRAWN = 150
 # at all, that of a window, and the largest.
 _WHOLE_FONT, _LEAST_FONT, _WINDOW_FONT, _LARGEST_FONT = 8.0, 6.0, 11.5, 22.0
 _EDITING_FONT = 16.0
+# A grid's nodes take at most this share of the distance between them, so that the edges can be
+# read, unless their type would then be smaller than this.
+_GRID_SHARE, _GRID_FONT = 0.62, 11.0
 # Up to this many edges, a model is drawn closer together to bring its type nearer to this size.
 _MOST_TIGHTENED_EDGES, _WANTED_FONT = 80, 12.0
 # In a larger model that is no grid, a variable's neighbours lie too far away for a window.
@@ -128,8 +131,9 @@ def model_window(frame: Frame, size: Size, editing: bool = False) -> ModelWindow
     # A figure can be as large as it likes, so its nodes leave more room to the edges.
     largest = min(largest, 0.78 * fit) if size.complete else largest
     follows = camera is None and fit * FONT < _WHOLE_FONT and len(router.places) > 0
+    share = _node_share(router, layout.grid) if layout.grid and not size.complete else 1.0
     if follows:
-        zoom = _window_scale(size) / fit
+        zoom = _window_scale(size) / share / fit
         room = (card - (0, OVERVIEW_HEIGHT * size.zoom)) / np.maximum(whole, fit * zoom)
         camera = Camera(subject, zoom, *((_focus(frame, room) - low) / extent))
     camera = camera or Camera(subject)
@@ -144,12 +148,13 @@ def model_window(frame: Frame, size: Size, editing: bool = False) -> ModelWindow
     camera = camera._replace(
         x=(size.width / 2 - left) / width, y=(size.height / 2 - upper) / height
     )
-    shown = Shown(camera, width, height, max(largest / fit, 2.0))
+    shown = Shown(camera, width, height, max(largest / share / fit, 2.0))
     drawable = editing and len(router.places) <= MOST_DRAWN
     area = ((0.0, top), (size.width, size.height))
     if follows and not layout.grid and len(router.places) > _MOST_FOLLOWED and not drawable:
         return _neighbourhood(frame, size, area, shown)
-    origin, scale = (left, upper) - low * stretch, min(fit * camera.zoom, largest * camera.zoom)
+    scale = max(share * fit * camera.zoom, min(fit * camera.zoom, _GRID_FONT / FONT * size.zoom))
+    origin, scale = (left, upper) - low * stretch, min(scale, largest * camera.zoom)
     centres, halves = origin + router.places * stretch, router.halves * scale - 0.01
     inside = np.flatnonzero(((centres - halves >= area[0]) & (centres + halves <= area[1])).all(1))
     coarse = len(inside) > _MOST_NODES and not size.complete
@@ -199,6 +204,14 @@ def _bounds(frame: Frame) -> tuple[Floats, Floats]:
     reach = router.halves + 2.5 * LEAST_GAP
     low = np.maximum((router.places - reach).min(0), 0)
     return low, np.minimum((router.places + reach).max(0), router.extent) - low
+
+
+def _node_share(router: Router, grid: Grid) -> float:
+    """To what share of their size a grid's nodes must shrink to keep to `_GRID_SHARE`."""
+    steps = np.array([grid.columns, grid.rows]) - 1
+    pitch = np.ptp(router.places, axis=0)[steps > 0] / steps[steps > 0]
+    # A wide node keeps its size, and leaves the edges the room above and below it.
+    return float((_GRID_SHARE * pitch / (2 * router.halves[:, 1].max())).min(initial=1))
 
 
 def _window_scale(size: Size) -> float:
