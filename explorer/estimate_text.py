@@ -1,5 +1,6 @@
 """The words for what is not guaranteed, which the command line and the app share."""
 
+from engine.bounds.interval import CLOSE_ENOUGH, gap
 from engine.solving.result import Progress
 
 # By `Result.estimate_is`.
@@ -16,8 +17,11 @@ def confidence_text(confidence: float) -> str:
 
 
 def sampled_estimate(progress: Progress) -> float | None:
-    """The estimate, unless it is only the middle of the interval."""
-    return None if progress.estimate == (progress.lower + progress.upper) / 2 else progress.estimate
+    """The estimate, unless it is only the middle of the interval, or the bounds have met."""
+    lower, upper, estimate = progress.lower, progress.upper, progress.estimate
+    return (
+        None if gap(lower, upper) <= CLOSE_ENOUGH or estimate == (lower + upper) / 2 else estimate
+    )
 
 
 def probable_bounds(progress: Progress) -> tuple[float, float] | None:

@@ -83,7 +83,8 @@ def obstacle_text(frame: Frame, candidate: Candidate) -> str:
         widest = max(map(len, candidate.move.scopes))
         return f"needs i-bound {widest - 1}"
     if candidate.obstacle is Obstacle.MEMORY:
-        return "past the memory limit"
+        entries = frame.run.settings.most_entries is not None
+        return "past the limit on entries or memory" if entries else "past the memory limit"
     return str(candidate.obstacle)
 
 

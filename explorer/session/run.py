@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from heapq import nlargest
@@ -123,6 +124,13 @@ class Run:
         every = self.settings.task == "MAP"
         query = self.settings.query if self.settings.maximises else ()
         return frozenset(self.model.free if every else set(query).intersection(self.model.free))
+
+    @property
+    def whole_settings(self) -> Settings:
+        """The settings for a new run like this one, without the counts at which `auto` left it."""
+        if self.interval is None:
+            return self.settings
+        return replace(self.settings, most_moves=None, most_rounds=None)
 
     @property
     def value_name(self) -> str:

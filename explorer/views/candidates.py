@@ -25,8 +25,11 @@ from explorer.render.html import classes, join, selects, tag
 from explorer.render.scene import Size
 from explorer.session.frame import Frame, Offer, UserSelection
 from explorer.views.controls import button, does
-from explorer.views.own_numbers import number_cells, number_heads
+from explorer.views.own_numbers import number_cells, number_heads, number_line
 from explorer.views.view import View, changes_structure
+
+# With more lines for its regions, a move's numbers would lie out of sight.
+_MOST_LINES = 3
 
 
 def candidates_card(frame: Frame) -> CardText:
@@ -40,6 +43,9 @@ def candidates_card(frame: Frame) -> CardText:
     rows = [
         write(frame, rank, share, -low / span) for rank, share in enumerate(shares(frame.offer))
     ]
+    if measured:
+        pairs = zip(frame.offer.candidates, rows, strict=True)
+        rows = [each for candidate, row in pairs for each in (row, *number_line(candidate, row))]
     table = Table(head, [rows], classes(candidates=True, measured=measured))
     return CardText(title, keys, body=[table], footnote=_footnote(frame))
 
@@ -207,8 +213,10 @@ def _named_row(frame: Frame, candidate: Candidate, cells: Sequence[Cell]) -> Tab
     )
     shown = name = move_text(frame, candidate)
     if frame.view_options is not None and move.variable is None:
-        scopes = enumerate(move_parts(frame, move))
-        shown = join(tag("div", "+ " * bool(k), scope_label(frame, s)) for k, s in scopes)
+        lines = [scope_label(frame, scope) for scope in move_parts(frame, move)]
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES - 1 :] = [f"{len(lines) - _MOST_LINES + 1:,} more"]
+        shown = join(tag("div", "+ " * bool(k), line) for k, line in enumerate(lines))
     style = classes(chosen=chosen, blocked=candidate.obstacle and not chosen, selected=selected)
     # Selecting a suggested variable would turn to its own bucket's suggestions.
     click = selects(UserSelection() if frame.advised else target)

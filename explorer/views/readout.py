@@ -76,8 +76,12 @@ def _auto_readout(
     numbers = [tag("span", label, _interval(lower, upper, task))]
     if found is not None and found.estimate_is != "exact" and task not in MAXIMISING:
         numbers += _not_guaranteed(found, lower, upper)
-    gap = _gap(lower, upper)
-    rows = ([*top, gap], numbers) if numbers[1:] else (top, [*numbers, gap])
+    if numbers[1:]:
+        # There is room only beside the step's bounds, whose gap this is not.
+        tip = "The width of the guaranteed interval, in nats"
+        rows = [*top, _figure("gap", gap_text(lower, upper), tip, "best gap")], numbers
+    else:
+        rows = top, [*numbers, _gap(lower, upper)]
     return tag("div", *(tag("div", *row) for row in rows), class_="readout auto")
 
 

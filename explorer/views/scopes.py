@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from engine.bounds.side import Side
 from engine.model.model import Scope
 from engine.run.steps import Step, Weights
 from explorer.render.card import CardText, Cell, Table, TableRow
@@ -19,6 +18,8 @@ _MAX_COLUMNS = 30
 # A table with more rows, or longer column titles, than these gets a compact style.
 _ROOMY_ROWS = 8
 _ROOMY_CHARACTERS = 30
+# The same for a narrow card.
+_NARROW_CHARACTERS = 18
 _TITLE = "Mini-bucket scopes"
 
 
@@ -31,9 +32,11 @@ def scopes_card(frame: Frame) -> CardText:
     else:
         stages = {"now": step}
     groups = [list(_rows(frame, name, stage)) for name, stage in stages.items()]
+    characters = sum(len(_column(frame, v)) + 1 for v in frame.variables)
     style = classes(
         scopes=True,
-        wide=sum(len(_column(frame, v)) + 1 for v in frame.variables) > _ROOMY_CHARACTERS,
+        wide=characters > _ROOMY_CHARACTERS,
+        broad=characters > _NARROW_CHARACTERS,
         tall=sum(len(stage.weights) for stage in stages.values()) > _ROOMY_ROWS,
     )
     hidden = len(frame.variables) - _MAX_COLUMNS
@@ -57,11 +60,7 @@ def _head(frame: Frame) -> Iterator[Cell]:
             selected=v == frame.selection.variable,
         )
         yield Cell(_column(frame, v), style, {"title": frame.names[v], **selects(UserSelection(v))})
-    yield from (Cell(f"w {side}", f"weight {side}") for side in _sides(frame))
-
-
-def _sides(frame: Frame) -> tuple[Side, ...]:
-    return frame.run.table_sides if frame.run.settings.maximises else (Side.LOWER, Side.UPPER)
+    yield from (Cell(f"w {side}", f"weight {side}") for side in frame.run.table_sides)
 
 
 def _rows(frame: Frame, name: str, step: Step) -> Iterator[TableRow]:
@@ -79,7 +78,7 @@ def _rows(frame: Frame, name: str, step: Step) -> Iterator[TableRow]:
 def _cells(frame: Frame, weights: Weights, gained: frozenset[int]) -> list[Cell]:
     scope, columns = frame.run.regions[weights.region].scope, frame.variables[:_MAX_COLUMNS]
     cells = [*_signs(columns, scope, gained, frame.selection.variable)]
-    for side in _sides(frame):
+    for side in frame.run.table_sides:
         weight = getattr(weights, side)
         cells.append(Cell("–" if weight is None else number(weight), "weight"))
     return cells

@@ -41,6 +41,8 @@ def losing(layers: Layers) -> list[int]:
 def losses_text(frame: Frame, found: BeamBounds) -> str:
     """Such as `lost mass at 3 of 9 searched variables, most at x4 (12%)`."""
     layers, searched = found.layers, counted(len(found.layers.variables), "searched variable")
+    if not len(layers.variables):
+        return "had no split bucket to search"
     if not (ranks := losing(layers)):
         return f"lost no mass at its {searched}"
     worst = max(ranks, key=layers.lost.__getitem__)

@@ -185,7 +185,10 @@ def _end(frame: Frame) -> str:
     moves = counted(sum(made), "move")
     rounds = f" and {counted(step.rounds, 'round')}" * frame.tightens
     text = f"After {moves}{rounds}, {_interval(frame)}"
-    if step.timed_out:
+    # `auto` also gives up a run that has stopped paying, or whose bounds have met.
+    if step.timed_out and frame.run.interval is not None:
+        text += "; auto took this run no further"
+    elif step.timed_out:
         text += "; the time limit cut the run short"
     elif step.interrupted:
         text += "; the run was cancelled"
@@ -193,7 +196,9 @@ def _end(frame: Frame) -> str:
         text += "; the memory limit ruled out some moves"
     if frame.run.after_rounds:
         method = "the search" if frame.run.search else "mean field"
-        text += f"; with {method}, {interval_text(*frame.bounds, task)}"
+        # Bounds that had met before are not said to meet again.
+        met = _differ(step.lower, step.upper) and _meeting(frame, *frame.bounds)
+        text += f"; with {method}, {met or interval_text(*frame.bounds, task)}"
     elif _differ(step.best_lower, step.lower) or _differ(step.best_upper, step.upper):
         text += f"; the best met were {interval_text(step.best_lower, step.best_upper, task)}"
     elif exact is not None and _differ(step.lower, step.upper):
@@ -230,11 +235,17 @@ def _interval(frame: Frame) -> str:
         if settings.maximises:
             return f"{name} ≤ {upper}, while no assignment that is possible has been found"
         return f"{name} ≤ {upper}, while zeros in the tables leave the lower bound at −∞"
-    if not _differ(step.lower, step.upper):
-        proof = ", which proves that no assignment is better" * settings.maximises
-        return f"the bounds meet{proof}: {name} = {number(step.upper)}"
+    if met := _meeting(frame, step.lower, step.upper):
+        return met
     interval = interval_text(step.lower, step.upper, settings.task)
     return f"{interval}, a gap of {gap_text(step.lower, step.upper)}"
+
+
+def _meeting(frame: Frame, lower: float, upper: float) -> str:
+    """Empty unless the bounds meet."""
+    proof = ", which proves that no assignment is better" * frame.run.settings.maximises
+    text = f"the bounds meet{proof}: {frame.run.value_name} = {number(upper)}"
+    return "" if _differ(lower, upper) else text
 
 
 def _effect(frame: Frame) -> str:

@@ -131,7 +131,9 @@ class Builder(Observable):
 
     def _adopt(self, run: Run) -> None:
         request, edits = self._session.runs.request, run.subject.edits
-        settings = with_numbered_query(request.settings, run.model) if request else run.settings
+        settings = run.whole_settings
+        if request:
+            settings = with_numbered_query(request.settings, run.model)
         self._settings, self.scope = replace(settings, moves=(), assignment=None, clamp=()), ()
         # The runs of `auto` have orders that it chose, and the visitor did not.
         order = request.settings_for(run.model).order if request else run.settings.order

@@ -147,7 +147,7 @@ class Compare:
             request = self._examples[0].request
             source, variants = request.source, rivals(request.settings, request.own_order)
         else:
-            source, variants = partial(given, run.subject), rivals(run.settings)
+            source, variants = partial(given, run.subject), rivals(run.whole_settings)
         if self._own_variants and (last := self._pending or self.comparison) is not None:
             variants = self._suited(last, variables_of(run.subject) if run else None)
         return ComparisonSetup(source, variants)

@@ -1,5 +1,7 @@
 """The best assignment at a step, beside the best that is known."""
 
+import math
+
 from engine.bounds.interval import CLOSE_ENOUGH, bound_text, gap, gap_text
 from engine.bounds.side import Side
 from engine.model.tasks import Assignment
@@ -18,13 +20,18 @@ def assignment_html(frame: Frame) -> Html:
         title, last = "auto's best", run.auto.assignment
     else:
         title, last = "at the last step", run.trace.assignment_at(run.last) or ()
+    missing = "No assignment that is possible has been found"
+    if Side.LOWER not in run.settings.sides:
+        missing = (
+            "A run with only the upper bound decodes no assignment, and no search has found one"
+        )
     if not (now or last):
-        return aside("No assignment that is possible has been found.")
+        return aside(f"{missing}.")
     rows = {name: each for name, each in (("at this step", now), (title, last)) if each}
     differing = {v for v in run.maximised if now and last and now[v] != last[v]}
     first = {*frame.selected_variables}
     variables = sorted(run.maximised, key=lambda v: (v not in first, v not in differing, v))
-    about = _value(frame) if now else "No assignment that is possible has been found yet."
+    about = _value(frame) if now else f"{missing} yet."
     if differing:
         about += f" The other differs in {counted(len(differing), 'variable')}, listed first."
     if len(shown := variables[:_MOST_VARIABLES]) < len(variables):
@@ -54,8 +61,6 @@ def assignment_html(frame: Frame) -> Html:
 def _value(frame: Frame) -> str:
     step = frame.step
     lower, upper = step.best_lower, step.best_upper
-    if Side.LOWER not in frame.run.settings.sides:
-        return "This is the best assignment so far."
     value = bound_text(lower, Side.LOWER)
     if frame.run.settings.task == "MAP":
         text = f"The best assignment so far has the log weight {value}."
@@ -63,4 +68,6 @@ def _value(frame: Frame) -> str:
         text = f"With the best states so far, the log of the sum over the rest is at least {value}."
     if gap(lower, upper) <= CLOSE_ENOUGH:
         return f"{text} The upper bound meets that, so none is better."
+    if upper == math.inf:
+        return f"{text} With no upper bound, a better one may be better by any amount."
     return f"{text} None beats that by more than {gap_text(lower, upper)} nats."

@@ -11,6 +11,7 @@ from explorer.render.card import Cell, TableRow
 from explorer.render.formatting import amount, clamps_text, counted, shorten, state_text
 from explorer.render.html import Html, aside, classes, join, selects, tag
 from explorer.session.frame import Frame, UserSelection
+from explorer.session.run import Run
 from explorer.views.debugger.state_tables import grid, number_row, titled_row
 from explorer.views.intervals import Marginal, from_auto, marginal_of, probability_text, shown_state
 
@@ -29,7 +30,8 @@ def marginals_html(frame: Frame, reading: Reading | None) -> Html | None:
         return aside("No bound is finite at this step, so there are no beliefs.")
     variables = run.model.free if auto else frame.graph.order
     found = {v: marginal for v in variables if (marginal := marginal_of(frame, v))}
-    exact = reading and reading.exact_marginals
+    # The exact marginals of a run with clamps are conditional on them, and those of `auto` are not.
+    exact = not (auto and run.settings.clamp) and reading and reading.exact_marginals
     truth = {v: exact[v] for v in frame.graph.order} if exact else {}
     # The upper bound's beliefs are the better estimates, and it comes last.
     estimates = {v: [state.estimate for state in states] for v, states in found.items()} or {
@@ -45,7 +47,7 @@ def marginals_html(frame: Frame, reading: Reading | None) -> Html | None:
         about.append("The lower bound drops states, so its beliefs are conditional.")
     if (count := len({v for v, _ in columns})) < len(estimates):
         about.append(f"These are {count} of {len(estimates):,}; click any to see its own.")
-    given = " given the clamps" * bool(run.settings.clamp)
+    given = " given the clamps" * _conditional(run)
     rows = [titled_row(f"probability{given}", (_head(frame, *c) for c in columns), "labels")]
     true = [truth[v][x] if v in truth else math.nan for v, x in columns]
     rows += _interval_rows([found[v][x] for v, x in columns], true) if found else ()
@@ -53,6 +55,10 @@ def marginals_html(frame: Frame, reading: Reading | None) -> Html | None:
     rows += (number_row(titles[s], (p[v][x] for v, x in columns), s) for s, p in beliefs.items())
     table = grid(*rows, style="marginals")
     return join([tag("p", " ".join(about)), tag("div", table, class_="scroll")])
+
+
+def _conditional(run: Run) -> bool:
+    return bool(run.settings.clamp) and not from_auto(run)
 
 
 def _columns(
@@ -76,7 +82,7 @@ def _about(
     frame: Frame, widths: dict[int, float], estimates: dict[int, list[float]], truth: _Probabilities
 ) -> Iterator[str]:
     run = frame.run
-    if run.settings.clamp:
+    if _conditional(run):
         yield f"All are conditional on the clamps ({clamps_text(frame)})."
     if widths:
         source = "what auto found" if from_auto(run) else "a short search at this step"
@@ -87,7 +93,12 @@ def _about(
     if truth:
         errors = [abs(estimates[v] - p).max() for v, p in truth.items()]
         whose = "estimates" if widths else "beliefs"
-        yield f"The {whose} are off by {amount(round(sum(errors) / len(errors), 5))} on average."
+        off = f"{whose} are off by {amount(round(sum(errors) / len(errors), 5))} on average."
+        if len(truth) < len(estimates):
+            left = counted(len(truth), "variable")
+            yield f"Only the {left} that simplifying left have exact values. Their {off}"
+        else:
+            yield f"The {off}"
     if run.removed and not from_auto(run):
         yield f"Simplifying removed {counted(len(run.removed), 'variable')}, with no beliefs here."
 

@@ -32,8 +32,11 @@ class Answer(NamedTuple):
 def answer_keys(frame: Frame) -> list[Key]:
     if shows_marginals(frame):
         binary = max(frame.run.model.domains, default=2) <= 2
-        state = "the second state" if binary else "the second of two states, or the likeliest"
-        return [Key(f"estimate for {state}", "candidate"), Key("its interval", "box probable")]
+        state = "the second state" if binary else "the likeliest state"
+        keys = [Key(f"estimate for {state}", "candidate"), Key("its interval", "box probable")]
+        if not binary and 2 in frame.run.model.domains:
+            keys.insert(1, Key("or the second of two"))
+        return keys
     return [Key("maximised, = best state", "maximised")] * bool(frame.run.maximised)
 
 

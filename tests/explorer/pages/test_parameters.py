@@ -60,6 +60,11 @@ def test_own_numbers_are_columns_with_no_plugin_loaded():
     for each in (frame, replace(frame, view_options=ViewOptions())):
         (table,) = candidates_card(each).body
         column = [cell.text for cell in table.head].index("<i>v")
-        assert [row.cells[column].text for row in table.groups[0]] == wanted
+        rows = [row for row in table.groups[0] if row.style != "own-line"]
+        assert [row.cells[column].text for row in rows] == wanted
+    # A narrow card of the debugger has them under each row, across its other columns.
+    for line, text in zip(table.groups[0][1::2], wanted, strict=True):
+        assert line.cells[0].text == f"<i>v\xa0{text}"
+        assert line.cells[0].attributes["colspan"] == len(table.head) - 1
     drawn = BeautifulSoup(figure_svg(frame, "candidates"), "html.parser")
     assert {"<i>v", *wanted} <= {text.text for text in drawn.find_all("text")}
