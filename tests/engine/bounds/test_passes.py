@@ -41,10 +41,12 @@ def test_gradients_match_finite_differences(seed, side):
             assert beliefs[index] == pytest.approx(found, abs=1e-6)
 
 
-@pytest.mark.parametrize(("states", "size", "ibound"), [(2, 14, 12), (3, 8, 6), (11, 4, 3)])
+@pytest.mark.parametrize(
+    ("states", "shape", "ibound"), [(2, (5, 14), 12), (3, (8, 8), 6), (11, (4, 4), 3)]
+)
 @pytest.mark.slow
-def test_large_tables_follow_the_formula(states, size, ibound):
-    model = generate_grid(GridSpec("random", size, size, states=states, zeros=0.02))
+def test_large_tables_follow_the_formula(states, shape, ibound):
+    model = generate_grid(GridSpec("random", *shape, states=states, zeros=0.02))
     state = state_of(
         model,
         ibound=ibound,
