@@ -30,8 +30,7 @@ def instances() -> WeakSet[Any]:
 
 
 def tour(page: WeakSet[Any], done: asyncio.Event) -> None:
-    # On a busy machine the first session expires before its socket opens, which then gets another.
-    (shell,) = (thing for thing in page if isinstance(thing, Shell) and thing.browser.loaded)
+    (shell,) = (thing for thing in page if isinstance(thing, Shell))
 
     def open_all() -> None:
         for name in shell.names:
@@ -50,7 +49,7 @@ async def visit_and_leave(left: list[WeakSet[Any]]) -> None:
         verbose=False,
         start=False,
         check_unused_sessions_milliseconds=100,
-        unused_session_lifetime_milliseconds=1000,
+        unused_session_lifetime_milliseconds=1000 * PATIENCE_SECONDS,
     )
     server.start()
     try:
@@ -62,6 +61,8 @@ async def visit_and_leave(left: list[WeakSet[Any]]) -> None:
         left.append(page := instances() - before)
         assert all(any(isinstance(thing, kind) for thing in page) for kind in KINDS)
         await visitor.leave()
+        # A short lifetime would also end the session before its socket opens, on a busy machine.
+        server.get_sessions()[0].request_expiration()
         # A cancelled job's thread lets go a moment after the session does.
         while page:
             await asyncio.sleep(0.3)
