@@ -75,7 +75,8 @@ def _explain(model: Model, factors: list[int]) -> str:
     given = " that agrees with the evidence" if model.evidence else ""
     if len(factors) == 1:
         scope = ", ".join(model.names[v] for v in model.factors[factors[0]].scope)
-        return f"Factor {factors[0]}, over ({scope}), is zero at every assignment{given}."
+        over = f"({scope})" if scope else "no variable"
+        return f"Factor {factors[0]}, over {over}, is zero at every assignment{given}."
     named = ", ".join(map(str, factors[:_NAMED_FACTORS]))
     if len(factors) > _NAMED_FACTORS:
         named += f" and {len(factors) - _NAMED_FACTORS:,} more"

@@ -56,27 +56,36 @@ def enlarge_button(pressed: bool = False, **attributes: object) -> Html:
 
 
 class PlotCards:
-    """Rows of cards, each with a heading and a plot. An enlarged one hides the others,
-    and the cards `beside` them.
+    """Rows of cards, each of a heading and what stands under it. An enlarged one hides the others,
+    and the cards `beside` them. `widths` are the shares of a row's cards, if they are not equal.
     """
 
     def __init__(
-        self, rows: Sequence[Sequence[tuple[Markup, PlotPane]]], beside: Sequence[Layout] = ()
+        self,
+        rows: Sequence[Sequence[Sequence[Markup | PlotPane]]],
+        beside: Sequence[Layout] = (),
+        widths: Sequence[float] = (),
     ) -> None:
         self._beside = beside
         self._buttons: dict[Layout, Markup] = {}
         self._enlarged: Layout | None = None
-        self._rows = [
-            share(1, pn.Row(*(self._card(*parts) for parts in row), sizing_mode="stretch_both"))
-            for row in rows
-        ]
+        cards = (map(self._card, row, widths or [1] * len(row)) for row in rows)
+        self._rows = [share(1, pn.Row(*row, sizing_mode="stretch_both")) for row in cards]
         self.layout = share(1, pn.Column(*self._rows, sizing_mode="stretch_both"))
         self._arrange()
 
-    def _card(self, title: Markup, plot: PlotPane) -> Layout:
-        holder = share(1, pn.Column(sizing_mode="stretch_both"))
+    def reveal(self, rank: int) -> None:
+        """Put the enlarged card back, if it hides the card of that rank."""
+        if self._enlarged not in (None, list(self._buttons)[rank]):
+            self._enlarged = None
+            self._arrange()
+
+    def _card(self, parts: Sequence[Markup | PlotPane], width: float) -> Layout:
+        title, *rest = parts
+        holder = share(width, pn.Column(sizing_mode="stretch_both"))
         button = Markup(partial(self._toggle, holder), sizing_mode=None)
-        holder.objects = card(pn.Row(title, button, sizing_mode="stretch_width"), plot).objects
+        top = pn.Row(title, button, sizing_mode=title.sizing_mode, styles={"min-height": "0"})
+        holder.objects = card(top, *rest).objects
         self._buttons[holder] = button
         return holder
 

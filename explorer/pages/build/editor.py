@@ -110,7 +110,10 @@ def order_html(run: Run, picked: Sequence[int]) -> Html:
     order, names, ibound = run.trace.order, run.model.names, run.settings.ibound
     verdict = "No bucket needs splitting."
     if ibound is not None and order.width > ibound:
-        verdict = f"That passes the i-bound of {ibound}, so buckets are split."
+        verdict = f"That passes the i-bound of {ibound}, so buckets may stay split."
+    if run.removed:
+        removed = counted(len(run.removed), "variable")
+        verdict += f" The order leaves out {removed} that simplifying removed."
     listed = (
         tag("span", shorten(names[v], 12), tag("small", str(width)), class_=mark)
         for v, width in zip(order.variables[:_MOST_LISTED], order.widths, strict=False)

@@ -12,7 +12,7 @@ from explorer.pages.build.numbers import entry_text, typed_edit, typed_labels
 from explorer.pages.build.picture import build_scene, build_window, dragged
 from explorer.pages.build.state import Builder
 from explorer.pages.build.tools import HINTS, Tool, Tools
-from explorer.pages.cards import bar_readout, card, page_column, share
+from explorer.pages.cards import PlotCards, bar_readout, page_column
 from explorer.pages.explore.page import Explore
 from explorer.pages.shell import Shell
 from explorer.render.bokeh_parts import PlotPane
@@ -50,10 +50,9 @@ class Build:
         self._legend = Markup()
         self._bar, self._notice = Markup(self._act, margin=3), Markup(self._act)
         self._panel = Markup(self._act, sizing_mode="stretch_both")
-        picture = card(self._heading, PlotPane(self._canvas.figure), self._legend)
-        editor = card(self._panel, self._notice)
-        both = pn.Row(share(66, picture), share(34, editor), sizing_mode="stretch_both")
-        self.main = page_column(self._bar, share(1, both))
+        picture = self._heading, PlotPane(self._canvas.figure), self._legend
+        self._cards = PlotCards([[picture, (self._panel, self._notice)]], widths=(66, 34))
+        self.main = page_column(self._bar, self._cards.layout)
         self.header, self.settings = [self._readout, explore.files.menu], explore.settings
         self._builder.watch(self.show)
 
@@ -69,7 +68,9 @@ class Build:
             return
         session, builder, palette = self._session, self._builder, self._shell.palette
         with pn.io.hold(self._shell.document):
-            self._notice.html = notice_html(session.notice)
+            if (notice := notice_html(session.notice)) != self._notice.html and session.notice:
+                self._cards.reveal(1)
+            self._notice.html = notice
             work = tag("span", progress(session)["work"], class_="computing")
             if (run := session.cursor.run) is None:
                 self._bar.html, self._legend.html = self._bar_html(), legend(work)

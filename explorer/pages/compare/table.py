@@ -16,6 +16,8 @@ from explorer.widgets.glossary import term
 from explorer.widgets.markup import button
 
 _ALWAYS = ("strategy", "ibound", "tightener", "order")
+# These change what the bounds are, so they come before the end of a cell that is cut short.
+_FIRST = ("beam_width", "block_entries", "simplify", "clamp", "side")
 _ROUNDS = {"initial_rounds": "T", "move_rounds": "U", "final_rounds": "V"}
 
 
@@ -154,16 +156,21 @@ def describe(variant: Variant) -> list[str]:
         settings.tightener,
         f"{'own' if own else settings.order} order",
     ]
+    changed = {
+        field.name: setting_text(field.name, value)
+        for field in fields(Settings)
+        if field.name not in (*_ALWAYS, *_ROUNDS)
+        and (value := getattr(settings, field.name)) != field.default
+    }
+    words += [changed.pop(name) for name in _FIRST if name in changed]
     for name, letter in _ROUNDS.items():
         rounds = getattr(settings, name)
         words.append(f"{letter} {'auto' if rounds is None else rounds}")
-    for field in fields(Settings):
-        value = getattr(settings, field.name)
-        if field.name not in (*_ALWAYS, *_ROUNDS) and value != field.default:
-            words.append(setting_text(field.name, value))
-    return words
+    return [*words, *changed.values()]
 
 
 def setting_text(name: str, value: object) -> str:
     label = name.replace("_", " ")
+    if name == "memory" and isinstance(value, int):
+        value = format_size(value)
     return f"own {label}" if isinstance(value, tuple) else f"{label} {value}"

@@ -10,6 +10,7 @@ from engine import STRATEGIES, Settings
 from engine.model.model import Model
 from engine.run.settings import SETTINGS
 from engine.sizes import format_size, parse_size
+from engine.solving.auto.stages import DEFAULT_TIME
 from engine.solving.solve import AUTO
 from engine.strategies.plugins import PLUGINS
 from explorer.pages.forms import fields
@@ -121,9 +122,10 @@ class SettingsForm:
 
     def _explain(self, *_: object) -> None:
         """Say under each row what its values mean, and disable the controls that have no effect."""
-        for row, hint in self._hints.items():
-            hint.object = "  \n".join(_hint(name, self._controls[name].value) for name in row)
         strategy = STRATEGIES.get(chosen := self._controls["strategy"].value)
+        for row, hint in self._hints.items():
+            hints = (_hint(name, self._controls[name].value, chosen == AUTO) for name in row)
+            hint.object = "  \n".join(hints)
         for name, control in self._controls.items():
             control.disabled = strategy is None and name not in ("strategy", *AUTO_SETTINGS)
         if strategy is not None:
@@ -143,9 +145,12 @@ def _control(name: str, with_auto: bool) -> Any:
     return fields.line(setting.label, placeholder=_text(name, None) * bool(setting.unset))
 
 
-def _hint(name: str, value: str) -> str:
+def _hint(name: str, value: str, auto: bool) -> str:
     setting = SETTINGS[name]
-    unset = f" With {_text(name, None)}: {setting.unset}." * bool(setting.unset)
+    if auto and name not in ("strategy", *AUTO_SETTINGS):
+        return f"**{setting.label}:** `auto` sets this itself, whatever the field says."
+    blank = f"{DEFAULT_TIME:g} s" if auto and name == "time" else setting.unset
+    unset = f" With {_text(name, None)}: {blank}." * bool(blank)
     return f"**{setting.label}:** {choice_texts(name).get(value) or setting.help + unset}"
 
 

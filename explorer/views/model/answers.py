@@ -37,7 +37,7 @@ def answer_keys(frame: Frame) -> list[Key]:
         if not binary and 2 in frame.run.model.domains:
             keys.insert(1, Key("or the second of two"))
         return keys
-    return [Key("maximised, = best state", "maximised")] * bool(frame.run.maximised)
+    return [Key("maximised, = best state so far", "maximised")] * bool(frame.run.maximised)
 
 
 class Answers:

@@ -147,7 +147,8 @@ class _ModelDrawing:
             tip.append(f"bucket {frame.graph.position[v] + 1:,}: {counted(pieces, 'mini-bucket')}")
         elif v in frame.run.removed and model.domains[v] > 1:
             stroke, ink, shape = palette.tint(palette.muted, 0.6), palette.muted, "hex"
-            tip.append("removed by simplifying: summed out, or left one state by zeros")
+            how = "maximised" if v in frame.run.maximised else "summed"
+            tip.append(f"removed by simplifying: {how} out, or left one state by zeros")
         elif v in self.clamp:
             stroke, width, shape = palette.lower, 2, "square"
             state = model.state_name(v, self.clamp[v])

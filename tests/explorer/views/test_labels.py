@@ -5,17 +5,23 @@ from dataclasses import replace
 
 import pytest
 
-from engine import GridSpec, Kind, Runs, Trace, exact, generate_grid, record
+from engine import GridSpec, Kind, Runs, Settings, Trace, exact, generate_grid, record
 from engine.insight.inspector import Inspector
 from engine.runfile.contents import AutoFindings
 from engine.solving.result import Progress
 from explorer.export.subjects import drawable
-from explorer.pages.compare.state import rivals
+from explorer.pages.build.editor import order_html
+from explorer.pages.compare.state import Variant, rivals
+from explorer.pages.compare.table import describe
+from explorer.pages.forms.settings import SettingsForm
 from explorer.render.formatting import obstacle_text
+from explorer.render.palette import LIGHT
 from explorer.session.frame import Frame
+from explorer.session.request import Request
 from explorer.session.view_options import Detail, ViewOptions
 from explorer.views.auto import auto_legend
 from explorer.views.candidates import candidates_card
+from explorer.views.model.picture import model_scene
 from explorer.views.model.window import model_window
 from explorer.views.readout import readout_html
 from explorer.views.scopes import scopes_card
@@ -24,6 +30,7 @@ from tests.explorer.pages.test_auto_and_search import FOUND, GRID, OBSERVED, of_
 from tests.explorer.pages.test_tasks import inspected
 from tests.explorer.runs import card
 from tests.explorer.views.test_pictures import CARD, run_of
+from tests.explorer.visitors import SMALL
 
 FEW = {"ibound": 1, "initial_rounds": 1, "move_rounds": 0, "final_rounds": 1}
 
@@ -118,3 +125,21 @@ def test_a_window_on_a_large_grid_leaves_over_a_third_of_each_edge_in_sight():
     v = next(v for v in window.places if v + 1 in window.places)
     assert window.caption and window.font >= 11
     assert 2 * window.half(v)[0] < 2 / 3 * math.dist(window.places[v], window.places[v + 1])
+
+
+def test_under_auto_the_form_explains_no_value_that_auto_ignores():
+    (form := SettingsForm(with_auto=True)).fill(Request(SMALL.source, Settings(strategy="auto")))
+    assert "`auto` sets this itself" in form._hints["simplify",].object
+    assert form._hints["memory", "time"].object.endswith("With default: 10 s.")
+
+
+def test_compare_names_a_search_before_the_rounds_and_memory_in_its_unit():
+    words = describe(Variant("", Settings(beam_width=9, memory="1GB")))
+    assert words[4:6] == ["beam width 9", "T auto"] and words[-1] == "memory 1 GB"
+
+
+def test_a_variable_that_map_removed_was_not_summed():
+    frame = last_frame(record(OBSERVED, task="MAP", simplify="on", **FEW))
+    tips = [spot.tip for spot in model_scene(frame, CARD, LIGHT).spots if "removed" in spot.tip]
+    assert len(tips) == 1 and "maximised out" in tips[0]
+    assert "leaves out 1 variable that" in order_html(frame.run, ())
