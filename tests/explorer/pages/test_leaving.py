@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from weakref import WeakSet
@@ -94,3 +95,17 @@ def test_a_job_may_deliver_after_its_page_is_destroyed() -> None:
     with pytest.raises(AttributeError):
         document.add_next_tick_callback(print)
     post(print)
+
+
+def test_a_jobs_thread_leaves_the_document_to_the_server() -> None:
+    async def post_from_thread() -> tuple[int, int]:
+        document = Document()
+        document._session_context = lambda: object()  # type: ignore[assignment]
+        thread = threading.Thread(target=post_to(document), args=[print])
+        thread.start()
+        thread.join()
+        at_once = len(document.session_callbacks)
+        await asyncio.sleep(0)
+        return at_once, len(document.session_callbacks)
+
+    assert asyncio.run(post_from_thread()) == (0, 1)
