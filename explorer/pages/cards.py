@@ -10,6 +10,8 @@ from explorer.render.html import Html, tag
 from explorer.widgets.markup import Markup
 
 Layout = pn.Row | pn.Column
+# A heading, and what stands under it.
+_Parts = tuple[Markup, *tuple[Markup | PlotPane, ...]]
 
 _CARD = {
     "background": "var(--paper)",
@@ -62,7 +64,7 @@ class PlotCards:
 
     def __init__(
         self,
-        rows: Sequence[Sequence[Sequence[Markup | PlotPane]]],
+        rows: Sequence[Sequence[_Parts]],
         beside: Sequence[Layout] = (),
         widths: Sequence[float] = (),
     ) -> None:
@@ -80,7 +82,7 @@ class PlotCards:
             self._enlarged = None
             self._arrange()
 
-    def _card(self, parts: Sequence[Markup | PlotPane], width: float) -> Layout:
+    def _card(self, parts: _Parts, width: float) -> Layout:
         title, *rest = parts
         holder = share(width, pn.Column(sizing_mode="stretch_both"))
         button = Markup(partial(self._toggle, holder), sizing_mode=None)
