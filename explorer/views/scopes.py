@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from engine.bounds.side import Side
 from engine.model.model import Scope
 from engine.run.steps import Step, Weights
 from explorer.render.card import CardText, Cell, Table, TableRow
@@ -60,7 +61,13 @@ def _head(frame: Frame) -> Iterator[Cell]:
             selected=v == frame.selection.variable,
         )
         yield Cell(_column(frame, v), style, {"title": frame.names[v], **selects(UserSelection(v))})
-    yield from (Cell(f"w {side}", f"weight {side}") for side in frame.run.table_sides)
+    yield from (Cell(f"w {side}", f"weight {side}") for side in _sides(frame))
+
+
+def _sides(frame: Frame) -> list[Side]:
+    """Those that have tables. A lower bound that starts from the upper one needs the upper's."""
+    first = frame.run.trace[0].weights[0]
+    return [s for s in Side if s in frame.run.table_sides or getattr(first, s) is not None]
 
 
 def _rows(frame: Frame, name: str, step: Step) -> Iterator[TableRow]:
@@ -78,7 +85,7 @@ def _rows(frame: Frame, name: str, step: Step) -> Iterator[TableRow]:
 def _cells(frame: Frame, weights: Weights, gained: frozenset[int]) -> list[Cell]:
     scope, columns = frame.run.regions[weights.region].scope, frame.variables[:_MAX_COLUMNS]
     cells = [*_signs(columns, scope, gained, frame.selection.variable)]
-    for side in frame.run.table_sides:
+    for side in _sides(frame):
         weight = getattr(weights, side)
         cells.append(Cell("–" if weight is None else number(weight), "weight"))
     return cells

@@ -102,9 +102,16 @@ def test_a_map_run_with_one_bound_says_what_it_cannot_know(side, words):
     assert words in tab(frame, Detail.ASSIGNMENT)
 
 
-def test_a_run_with_one_bound_has_weights_for_that_one_only():
-    (table,) = scopes_card(last_frame(record(GRID, side="upper", **FEW))).body
-    assert [cell.text for cell in table.head if "weight" in cell.style] == ["w upper"]
+@pytest.mark.parametrize(
+    ("settings", "titles"),
+    [
+        ({"side": "upper"}, ["w upper"]),
+        ({"side": "lower", "start": "upper"}, ["w lower", "w upper"]),
+    ],
+)
+def test_a_run_has_weights_for_the_bounds_that_it_keeps_tables_for(settings, titles):
+    (table,) = scopes_card(last_frame(record(GRID, **settings, **FEW))).body
+    assert [cell.text for cell in table.head if "weight" in cell.style] == titles
 
 
 def test_a_limit_on_entries_is_not_put_down_to_memory():
