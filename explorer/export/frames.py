@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -45,7 +45,12 @@ class _StyledPalette(Palette):
     """Its colours are the page's CSS variables, so one drawing serves light and dark."""
 
     def tint(self, colour: str, share: float) -> str:
-        return f"color-mix(in srgb,{colour} {share:.0%},var(--paper))"
+        return _mixed(colour, share)
+
+
+@lru_cache(maxsize=1024)
+def _mixed(colour: str, share: float) -> str:
+    return f"color-mix(in srgb,{colour} {share:.0%},var(--paper))"
 
 
 _PALETTE = _StyledPalette(*(f"var(--{field.name})" for field in fields(Palette)))

@@ -81,7 +81,7 @@ def document(title: str, body: Html, data: object, code: str, styles: Sequence[s
         _read("page.css"),
         *styles,
     )
-    packed = gzip.compress(msgspec.json.encode(data), compresslevel=6, mtime=0)
+    packed = gzip.compress(msgspec.json.encode(data), compresslevel=5, mtime=0)
     head = tag(
         "head",
         Html('<meta charset="utf-8">'),

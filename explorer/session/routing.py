@@ -28,6 +28,8 @@ _ARCS_AT_ONCE = 60
 _ALONG = np.linspace(0, 1, 11)[:, None]
 # A detour among more nodes than this would hold up the page.
 _MOST_NODES = 700
+# Up to this many nodes, all detours share one graph of corners.
+_MOST_IN_ONE_GRAPH = 1000
 _BATCH = 2000
 
 Indices = NDArray[np.intp]
@@ -134,13 +136,13 @@ class Router:
             return
         from scipy.sparse.csgraph import dijkstra
 
-        if len(self.places) <= _MOST_NODES:
+        ends, room = self.places[edges.ravel()], 3 * self.halves.max()
+        near = self._within(ends.min(0) - room, ends.max(0) + room)
+        if len(near) > _MOST_NODES:
+            return
+        if len(self.places) <= _MOST_IN_ONE_GRAPH:
             near, (corners, graph) = np.arange(len(self.places)), self._whole_corner_graph
         else:
-            ends, room = self.places[edges.ravel()], 3 * self.halves.max()
-            near = self._within(ends.min(0) - room, ends.max(0) + room)
-            if len(near) > _MOST_NODES:
-                return
             corners, graph = self._corner_graph(near)
         own = np.arange(len(corners)).reshape(-1, 4)
         for edge, (first, last) in zip(edges, own[np.searchsorted(near, edges)], strict=True):
