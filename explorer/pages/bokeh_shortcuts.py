@@ -96,7 +96,7 @@ def _default(self: PropertyDescriptor[Any], model: HasProps) -> Any:
 
 
 def _themed(model: HasProps) -> dict[str, Any] | tuple[()]:
-    return vars(model).get("__themed_values__", ())  # type: ignore[no-any-return]
+    return vars(model).get("__themed_values__", ())
 
 
 def _visit(value: Any, visitor: Callable[[Model], None]) -> None:
