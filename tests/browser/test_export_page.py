@@ -52,7 +52,7 @@ def expect_step(page, run, index):
     assert page.locator("#scopes tbody").last.locator(".weight").all_inner_texts() == [
         "–" if weight is None else number(weight)
         for weights in sorted(step.weights, key=lambda weights: run.slots[weights.region])
-        for weight in (weights.lower, weights.upper)
+        for weight in (getattr(weights, side) for side in run.table_sides)
     ]
 
 
