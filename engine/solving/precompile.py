@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+import numba
 import numpy as np
 
 from engine.bounds.assignment import decode
@@ -13,6 +14,7 @@ from engine.clock import Clock
 from engine.collector import collector_slowed
 from engine.model.generators import GridSpec, generate_grid
 from engine.model.model import Model
+from engine.model.stand_ins import zero_stand_ins
 from engine.run.driver import Driver
 from engine.run.settings import Settings
 from engine.search.beam import Beam
@@ -22,9 +24,12 @@ from engine.structure.orders import make_order
 
 
 @collector_slowed()
-def load_kernels(settings: Settings, zeros: bool = False) -> None:
-    """Those that a run with `settings` needs, on a model with or without `zeros`."""
+def load_kernels(settings: Settings, model: Model | None = None) -> None:
+    """Those that a run with `settings` needs, on `model` or else on one without zeros."""
     settings.check_names()
+    if numba.config.DISABLE_JIT:
+        return
+    zeros = model is not None and zero_stand_ins(model).has_zeros
     usual = replace(settings, **{name: getattr(Settings, name) for name in settings.plugins})
     load_order_kernel()
     _precompile(usual.strategy, usual.tightener, settings.start, zeros)
@@ -39,7 +44,7 @@ def load_auto_kernels(limits: Settings, model: Model) -> None:
     """Those that `auto` needs within these `limits`."""
     typical = Settings(strategy="recombine", tightener=limits.tightener, start="assignment")
     searching = {"beam_width": int(limits.beam_width != 0), "task": limits.task}
-    load_kernels(replace(typical, **searching, query=limits.query), model.has_zeros)  # type: ignore[arg-type]
+    load_kernels(replace(typical, **searching, query=limits.query), model)  # type: ignore[arg-type]
     load_exact_kernels(limits.task)
     if limits.has_lower_tables and limits.beam_width != 0:
         _load_mean_field()

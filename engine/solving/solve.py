@@ -117,7 +117,7 @@ def solve(
     incumbent = Incumbent(model, settings.sides, clock, on_progress, task=settings.task)
     order = checked_order(settings.working_model(model), settings)
     with clock.excused():
-        load_kernels(settings, model.has_zeros)
+        load_kernels(settings, model)
     driver = Driver(model, settings, clock, order)
     known = next(steps := incumbent.follow(settings.strategy, driver, keep_steps)).assignment
     for _ in steps:
@@ -167,7 +167,7 @@ def record(
     (True, 0.0)
     """
     model, settings = as_model(model), checked_settings({**given, "strategy": strategy})
-    load_kernels(settings, model.has_zeros)
+    load_kernels(settings, model)
     with collector_slowed():
         return Trace(model, settings, run_steps(model, settings))
 

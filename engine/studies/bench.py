@@ -42,7 +42,7 @@ class Bench:
 
     def run(self, settings: Settings) -> FinishedRun:
         if settings not in self._runs:
-            load_kernels(settings, self.model.has_zeros)
+            load_kernels(settings, self.model)
             started, chosen, width = time.process_time(), [], 0
             for step in run_steps(self.model, settings):
                 if step.order is not None:

@@ -122,7 +122,7 @@ def compute_run(request: Request) -> Iterator[Status | Begun | Step]:
         yield from _compute_auto(subject, settings)
         return
     yield Status("Loading the kernels (a first start compiles them)")
-    load_kernels(settings, subject.model.has_zeros)
+    load_kernels(settings, subject.model)
     yield Status("Ordering the variables")
     yield from play(subject, [("", settings, run_steps(subject.model, settings))])
 
@@ -133,7 +133,7 @@ def compute_branch(
     """The items of a branch. None is sent until the visitor's last move has been made, so a refused
     move adds no run.
     """
-    load_kernels(settings, subject.model.has_zeros)
+    load_kernels(settings, subject.model)
     steps, shared, moves = branch_steps(subject.model, settings, order), [], 0
     for step in steps:
         shared.append(step)

@@ -54,9 +54,7 @@ ends += [record(model, strategy="recombine", start="assignment", **few)[-1]]
 values = [exact(model).ln_z, *(end.upper for end in ends), *(end.lower for end in ends[:-1])]
 """
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    # The runs that only load the kernels would take several times as long as these.
-    cold = "from unittest.mock import patch; patch('engine.solving.solve.load_kernels').start()"
-    command = [sys.executable, "-c", cold + code + "print(*values)"]
+    command = [sys.executable, "-c", code + "print(*values)"]
     plain = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert plain.stderr == ""
     exec(code, compiled := {})

@@ -113,7 +113,7 @@ class Table:
             if not row.sources:
                 return runs_of(solve(loaded.model, **given), loaded.model, row.model)
             for name, settings in row.sources:
-                load_kernels(settings, loaded.model.has_zeros)
+                load_kernels(settings, loaded.model)
                 traces[name] = Trace(loaded.model, settings, run_steps(loaded.model, settings))
         interval = (row.lower, row.upper) if len(traces) > 1 else None
         return Runs(traces, row.model, row.estimate if row.exact else None, interval)

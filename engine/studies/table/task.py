@@ -173,7 +173,7 @@ class _Attempt:
         if (settings := Settings(**self._given)).strategy == AUTO:
             load_auto_kernels(settings, self._model)
         else:
-            load_kernels(settings, self._model.has_zeros)
+            load_kernels(settings, self._model)
         if self.watchdog is not None:
             self.watchdog.begin()
 

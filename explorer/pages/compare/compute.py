@@ -133,7 +133,7 @@ def _timed_run(rank: int, subject: Subject, settings: Settings) -> Iterator[Time
     """
     if settings.strategy == AUTO:
         raise InputError(f"{AUTO} makes several runs of its own. Choose one strategy to compare.")
-    load_kernels(settings, subject.model.has_zeros)
+    load_kernels(settings, subject.model)
     seconds = 0.0
 
     def clocked() -> Iterator[Step]:
