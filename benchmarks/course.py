@@ -64,25 +64,28 @@ def released_tree(folder: Path) -> Path:
     return tree
 
 
-def python_in(tree: Path, *arguments: object) -> str:
+def python_in(tree: Path, *arguments: object, **environment: str) -> str:
     """What Python prints when it is run on the source in `tree`."""
     line, path = [sys.executable, *map(str, arguments)], {"PYTHONPATH": str(tree)}
-    return subprocess.check_output(line, cwd=tree, env=os.environ | path, text=True)
+    return subprocess.check_output(line, cwd=tree, env=os.environ | path | environment, text=True)
 
 
 def export(folder: Path) -> None:
     """Both versions export one file, which 0.2.0 saved. The first call of each loads caches."""
     old = released_tree(folder)
 
-    def python(tree: Path, *arguments: object) -> float:
-        return timed(lambda: python_in(tree, *arguments))
+    def seconds(tree: Path, environment: dict[str, str]) -> float:
+        arguments = ("-m", "explorer.cli", "export", run, "-o", folder / "grid.html")
+        return timed(lambda: python_in(tree, *arguments, **environment))
 
-    python(old, "-c", _SAVE, run := folder / "grid.run")
-    arguments = ("-m", "explorer.cli", "export", run, "-o", folder / "grid.html")
-    pairs = [[python(tree, *arguments) for tree in (old, ROOT)] for _ in range(1 + _REPEATS)]
-    then, now = map(median, zip(*pairs[1:], strict=True))
+    python_in(old, "-c", _SAVE, run := folder / "grid.run")
+    # An installed program has bytecode. A checkout lacks it under PYTHONDONTWRITEBYTECODE.
+    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
     heading("Export `.html`, whole process", "Input", "0.2.0", "Now", "Times faster")
-    row("10×10", duration(then), duration(now), f"{then / now:.2f}")
+    for what, environment in (("10×10", {}), ("10×10, with bytecode as installed", compiled)):
+        pairs = [[seconds(tree, environment) for tree in (old, ROOT)] for _ in range(1 + _REPEATS)]
+        then, now = map(median, zip(*pairs[1:], strict=True))
+        row(what, duration(then), duration(now), f"{then / now:.2f}")
 
 
 def opening(folder: Path) -> None:

@@ -127,8 +127,10 @@ class ExportedFrames:
     def record(self, run: Run, kept: list[int], cards: Cards) -> int:
         """Draw the `kept` steps of `run`, and give its rank in `data`."""
         ends, moves = set(run.bucket_ends), set(run.indices[Kind.MOVE])
-        parts = [partial(_draw_card, run, kept, *card) for card in cards.items()]
-        parts.append(partial(_draw_lines, run, kept))
+        # The slowest come first, so that processes end at about the same time.
+        names = sorted(cards, key=lambda name: not VIEWS[name].has_picture)
+        parts = [partial(_draw_card, run, kept, name, cards[name]) for name in names]
+        parts.insert(sum(VIEWS[n].has_picture for n in names), partial(_draw_lines, run, kept))
         frames: list[dict[str, int]] = [{} for _ in kept]
         places: dict[str, list[float]] = {}
         for drawn in forked(parts, self._processes if len(kept) >= _LEAST_FORKED else 1):

@@ -33,7 +33,7 @@ def scopes_card(frame: Frame) -> CardText:
     else:
         stages = {"now": step}
     groups = [list(_rows(frame, name, stage)) for name, stage in stages.items()]
-    characters = sum(len(_column(frame, v)) + 1 for v in frame.variables)
+    characters = sum(len(_column(frame.names[v])) + 1 for v in frame.variables)
     style = classes(
         scopes=True,
         wide=characters > _ROOMY_CHARACTERS,
@@ -47,20 +47,23 @@ def scopes_card(frame: Frame) -> CardText:
     return CardText(_TITLE, keys, body=[Table(list(_head(frame)), groups, style), *more])
 
 
-def _column(frame: Frame, variable: int) -> str:
-    return shorten(frame.names[variable], 8)
+def _column(name: str) -> str:
+    return shorten(name, 8)
+
+
+@lru_cache(maxsize=256)
+def _title(v: int, name: str, current: bool, chosen: bool, selected: bool) -> Cell:
+    style = classes(current=current, chosen=chosen, selected=selected)
+    return Cell(_column(name), style, {"title": name, **selects(UserSelection(v))})
 
 
 def _head(frame: Frame) -> Iterator[Cell]:
     chosen = frame.scored.chosen
+    added = chosen.move.variable if chosen else None
     yield Cell()
     for v in frame.variables[:_MAX_COLUMNS]:
-        style = classes(
-            current=v == frame.step.bucket,
-            chosen=chosen and chosen.move.variable == v,
-            selected=v == frame.selection.variable,
-        )
-        yield Cell(_column(frame, v), style, {"title": frame.names[v], **selects(UserSelection(v))})
+        marks = (v == frame.step.bucket, v == added, v == frame.selection.variable)
+        yield _title(v, frame.names[v], *marks)
     yield from (Cell(f"w {side}", f"weight {side}") for side in _sides(frame))
 
 
