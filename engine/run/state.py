@@ -129,8 +129,11 @@ class State:
         large = self._active is None and self.work > _WORK_FOR_THREADS
         if large and len(self._tighteners) > 1:
             # The sides share no numbers, and the kernels release the interpreter's lock.
-            with ThreadPoolExecutor(len(self._tighteners)) as threads:
-                list(threads.map(self._tighten, self._tighteners.values()))
+            first, second = self._tighteners.values()
+            with ThreadPoolExecutor(1) as thread:
+                other = thread.submit(self._tighten, second)
+                self._tighten(first)
+            other.result()
         else:
             for tightener in self._tighteners.values():
                 self._tighten(tightener)

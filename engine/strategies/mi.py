@@ -88,9 +88,8 @@ class PairBeliefs:
 
 def mutual_information(joint: Floats) -> float:
     """Σ p(x, y) · ln(p(x, y) / (p(x) p(y))), in nats."""
-    return max(
-        0.0, entropy(np.add.reduce(joint)) + entropy(np.add.reduce(joint, 1)) - entropy(joint)
-    )
+    margins = entropy(np.add.reduce(joint)) + entropy(np.add.reduce(joint, 1))
+    return max(0.0, margins - entropy(joint))
 
 
 def entropy(p: Floats) -> float:
