@@ -44,6 +44,11 @@ def open_file(browser, tmp_path):
 
 def expect_step(page, run, index):
     step = run.trace[index]
+    sides = [
+        side
+        for side in ("lower", "upper")
+        if any(getattr(each.weights[0], side) is not None for each in run.trace)
+    ]
     expect(page.locator(".position")).to_have_text(f"step {index} of {run.last}")
     expect(page.locator(".interval")).to_have_text(interval_text(step.lower, step.upper))
     expect(page.locator("#join-graph-text")).to_contain_text(
@@ -52,7 +57,7 @@ def expect_step(page, run, index):
     assert page.locator("#scopes tbody").last.locator(".weight").all_inner_texts() == [
         "–" if weight is None else number(weight)
         for weights in sorted(step.weights, key=lambda weights: run.slots[weights.region])
-        for weight in (getattr(weights, side) for side in run.table_sides)
+        for weight in (getattr(weights, side) for side in sides)
     ]
 
 
