@@ -81,9 +81,11 @@ def load_search_kernels(diagram: bool) -> None:
 def _precompile(strategy: str, tightener: str, start: str, zeros: bool) -> None:
     model = generate_grid(GridSpec(rows=3, columns=3, zeros=0.05 * zeros))
     settings = Settings(2, strategy, tightener, "centre-first", start=start, schedule="batches")
-    brief = replace(settings, initial_rounds=3, move_rounds=1, final_rounds=0)
+    brief = replace(settings, initial_rounds=3, move_rounds=1, final_rounds=0, reach="near")
     driver = Driver(model, brief, Clock())
     for _ in driver.steps():
         pass
+    for bound in driver.state.bounds.values():
+        bound.marginals()
     if start in ("restart", "assignment"):
         decode(driver.state.bounds[Side.UPPER])
