@@ -82,10 +82,9 @@ def run() -> None:
             command(*hurried, NUMBA_CACHE_DIR=folder),
             "30 s",
         )
-        show(
-            "`study mi-vs-random`, 50 models",
-            command("study", "mi-vs-random", "--models", 50, "--no-cache"),
-        )
+        study = ("study", "mi-vs-random", "--no-cache", "--models")
+        command(*study, 2)  # It compiles its own kernels, once.
+        show("`study mi-vs-random`, 50 models", command(*study, 50))
     bytes_used = peak(partial(solve, large, ibound=4, time=60))
     print(f"\n`auto` on 100×100 allocated at most {bytes_used / 1e6:.0f} MB. The target is 1,000.")
 
