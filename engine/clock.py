@@ -31,7 +31,7 @@ class Clock:
 
     @property
     def stopped(self) -> bool:
-        return any(map(threading.Event.is_set, self._stops))
+        return any(stop.is_set() for stop in self._stops)
 
     @property
     def left(self) -> float:

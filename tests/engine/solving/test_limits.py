@@ -1,5 +1,6 @@
 """Scoring, preparing and measuring count towards the limits on time and memory."""
 
+import multiprocessing
 import threading
 import tracemalloc
 
@@ -110,3 +111,8 @@ def test_a_result_says_whether_memory_ruled_out_moves(strategy, schedule):
     assert solve(model, strategy, ibound=4, memory="400KB", **given).memory_limited
     assert not solve(model, strategy, ibound=2, **given).memory_limited
     assert not solve(model, strategy, ibound=4, most_entries=2000, **given).memory_limited
+
+
+def test_an_event_that_another_process_could_set_stops_a_run():
+    (stop := multiprocessing.Event()).set()
+    assert solve(generate_grid(GridSpec(rows=3, columns=3)), "mi", stop=stop).interrupted
