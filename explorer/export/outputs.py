@@ -46,12 +46,10 @@ class FigureOptions(NamedTuple):
 
 
 def _page(runs: Runs, processes: int = 1) -> str:
-    from explorer.export.frames import page_cards
-    from explorer.export.page import runs_page
+    from explorer.export.page import replay_html
     from explorer.export.subjects import drawable
 
-    drawn = drawable(runs)
-    return runs_page(drawn, page_cards(drawn), processes=processes)
+    return replay_html(drawable(runs), processes)
 
 
 # None stands for a figure, whose writer depends on the options.

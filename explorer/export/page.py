@@ -20,13 +20,16 @@ from explorer.widgets.styles import script, stylesheets
 _HERE = files("explorer.export")
 
 
-def replay_html(runs: list[Run]) -> str:
+def replay_html(runs: list[Run], processes: int = 1) -> str:
     """Make a web page that replays runs, and needs no server or other file.
 
     Parameters
     ----------
     runs
         From `drawable`. If there are several, a menu switches between them.
+    processes
+        How many forks draw the cards. More than one is safe only on Linux, in a program that has
+        started no thread.
 
     Returns
     -------
@@ -42,7 +45,7 @@ def replay_html(runs: list[Run]) -> str:
     >>> replay_html(drawable(Runs.of(trace))).lower().startswith("<!doctype html>")
     True
     """
-    return runs_page(runs, page_cards(runs))
+    return runs_page(runs, page_cards(runs), processes=processes)
 
 
 def runs_page(runs: list[Run], cards: Cards, home: str | None = None, processes: int = 1) -> str:
