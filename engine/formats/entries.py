@@ -54,8 +54,8 @@ def log_entry(word: str, logs: bool) -> float:
 def format_entry(log: float) -> str | None:
     """The text of the entry exp(`log`), or None if that is beyond the range of floats.
 
-    It reads back as exactly `log`. For about one log in two million no such text exists, because
-    `math.log` rounds imperfectly. That one reads back as a neighbouring float.
+    It reads back as exactly `log`. But the library's `log` rounds imperfectly, so that no text
+    gives about one log in two million. That one reads back as a neighbouring float.
     """
     if log == -math.inf:
         return "0.0"

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,6 @@ from engine.bounds.storage.active_buckets import ActiveBuckets, active_buckets, 
 from engine.bounds.storage.layout import Layout
 from engine.bounds.storage.memory import memory_after, memory_now
 from engine.bounds.storage.offsets import touched_buckets
-from engine.bounds.storage.parallel import on_two_threads
 from engine.bounds.tighteners.registry import TIGHTENERS
 from engine.bounds.tighteners.smoothing import Smoothing
 from engine.bounds.tighteners.tightener import Tightener
@@ -131,7 +130,10 @@ class State:
         if large and len(self._tighteners) > 1:
             # The sides share no numbers, and the kernels release the interpreter's lock.
             first, second = self._tighteners.values()
-            on_two_threads(partial(self._tighten, first), partial(self._tighten, second))
+            with ThreadPoolExecutor(1) as thread:
+                other = thread.submit(self._tighten, second)
+                self._tighten(first)
+            other.result()
         else:
             for tightener in self._tighteners.values():
                 self._tighten(tightener)

@@ -46,10 +46,12 @@ class FigureOptions(NamedTuple):
 
 
 def _page(runs: Runs, processes: int = 1) -> str:
-    from explorer.export.page import replay_html
+    from explorer.export.frames import page_cards
+    from explorer.export.page import runs_page
     from explorer.export.subjects import drawable
 
-    return replay_html(drawable(runs), processes)
+    drawn = drawable(runs)
+    return runs_page(drawn, page_cards(drawn), processes=processes)
 
 
 # None stands for a figure, whose writer depends on the options.

@@ -20,16 +20,13 @@ from explorer.widgets.styles import script, stylesheets
 _HERE = files("explorer.export")
 
 
-def replay_html(runs: list[Run], processes: int = 1) -> str:
+def replay_html(runs: list[Run]) -> str:
     """Make a web page that replays runs, and needs no server or other file.
 
     Parameters
     ----------
     runs
         From `drawable`. If there are several, a menu switches between them.
-    processes
-        How many forks draw the cards. More than one is safe only on Linux, in a program that has
-        started no thread.
 
     Returns
     -------
@@ -45,7 +42,7 @@ def replay_html(runs: list[Run], processes: int = 1) -> str:
     >>> replay_html(drawable(Runs.of(trace))).lower().startswith("<!doctype html>")
     True
     """
-    return runs_page(runs, page_cards(runs), processes=processes)
+    return runs_page(runs, page_cards(runs))
 
 
 def runs_page(runs: list[Run], cards: Cards, home: str | None = None, processes: int = 1) -> str:

@@ -80,10 +80,10 @@ def _match(wiring: Wiring, numbers: Numbers, overlap: Record, step: float) -> No
 
 
 @helper
-def _has_changing_child(changing: Rows, region: Record) -> bool:
+def _has_any(flags: Rows, region: Record) -> bool:
     found = False
     for k in range(region.children, region.shifts):
-        found |= changing[k]
+        found |= flags[k]
     return found
 
 
@@ -98,7 +98,7 @@ def return_beliefs(wiring: Wiring, numbers: Numbers, buckets: Rows, changing: Ro
             region = wiring.regions[r]
             if region.root:
                 numbers.returns[region.message] = 1.0
-            if _has_changing_child(changing, region):
+            if _has_any(changing, region):
                 conditional_to_belief(numbers.beliefs, region, numbers.returns)
             for k in range(region.children, region.shifts):
                 if changing[k]:
@@ -117,7 +117,7 @@ def matching_pass(
 ) -> tuple[float, float]:
     """Like `forward`, but each split bucket is matched first.
 
-    It follows `return_beliefs` with the same `changing`. After `backward`, `changing` is empty.
+    It follows `return_beliefs` with the same `changing`, or else `backward`, and that is empty.
     `steps` are those of the shifts and the weights. `origin` is work space for the parameters, and
     then for the widest message.
     """
@@ -129,7 +129,7 @@ def matching_pass(
                 origin[i] = numbers.parameters[i]
             for r in range(bucket.regions, bucket.regions_end):
                 region = wiring.regions[r]
-                outdated = not len(changing) or _has_changing_child(changing, region)
+                outdated = not len(changing) or _has_any(changing, region)
                 _resend(wiring, numbers, r, origin[len(numbers.parameters) :], outdated)
                 receive(wiring, numbers, region, region.shifts)
             for o in range(bucket.overlaps, bucket.overlaps_end):

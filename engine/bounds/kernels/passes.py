@@ -14,7 +14,6 @@ from engine.bounds.kernels.tables import (
 )
 from engine.jit import helper, index, kernel, large_helper, steady_kernel
 
-# In place of a largest magnitude that has not been looked for.
 UNKNOWN = -1.0
 
 

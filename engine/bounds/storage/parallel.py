@@ -8,7 +8,6 @@ same as on one thread.
 import heapq
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,17 +39,10 @@ class ParallelParts(NamedTuple):
 
     def _together(self, kernel: Callable[..., None], wiring: Wiring, numbers: Numbers) -> None:
         own = numbers._replace(scratch=np.empty_like(numbers.scratch))
-        on_two_threads(
-            partial(kernel, wiring, numbers, self.first), partial(kernel, wiring, own, self.second)
-        )
-
-
-def on_two_threads(first: Callable[[], None], second: Callable[[], None]) -> None:
-    """Call `first` in this thread and `second` in another, and wait for both."""
-    with ThreadPoolExecutor(1) as thread:
-        other = thread.submit(second)
-        first()
-    other.result()
+        with ThreadPoolExecutor(1) as thread:
+            other = thread.submit(kernel, wiring, own, self.second)
+            kernel(wiring, numbers, self.first)
+        other.result()
 
 
 def worth_splitting(graph: JoinGraph) -> bool:
